@@ -1,0 +1,65 @@
+"""Systems that ignore the query's meaning. They show why one measure is never enough."""
+
+import zlib
+from functools import lru_cache
+from typing import ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from engine.arrays import Floats, Ints
+from engine.queries import Queries
+from engine.rankers.contract import Ranker, SetRanker
+from engine.run import Run
+from engine.view import View
+
+
+class Everything(SetRanker):
+    """Returns the whole collection, and so wins on recall.
+
+    1 for every document
+    """
+
+    name: ClassVar[str] = "everything"
+
+    def matches(self, view: View, queries: Queries, query: int) -> Ints:
+        return _all_documents(view.size)
+
+
+@lru_cache(maxsize=1)
+def _all_documents(size: int) -> Ints:
+    return np.arange(size)
+
+
+class Nothing(SetRanker):
+    """Returns no documents, and so is hard to beat on accuracy."""
+
+    name: ClassVar[str] = "nothing"
+
+    def matches(self, view: View, queries: Queries, query: int) -> Ints:
+        return np.empty(0, np.int32)
+
+
+class Random(Ranker):
+    """Returns documents in a random order, which the seed and the query's text fix.
+
+    1 / rank
+    """
+
+    name: ClassVar[str] = "random"
+
+    seed: int = Field(default=0, ge=0, description="another seed gives another order")
+
+    def rank(self, view: View, queries: Queries, depth: int, threads: int | None) -> Run:
+        rankings = [self._draw(text, view.size, min(depth, view.size)) for text in queries.texts]
+        return Run.of_lists(queries.topics, rankings, view.ids)
+
+    def _draw(self, text: str, size: int, depth: int) -> tuple[Ints, Floats]:
+        """Draws until `depth` different documents have come up; a deeper run draws on."""
+        generator = np.random.default_rng([self.seed, zlib.crc32(text.encode())])
+        draws = firsts = np.empty(0, np.int32)
+        while len(firsts) < depth:
+            more = generator.random(len(draws) + depth + depth // 8) * size
+            draws = np.concatenate([draws, more.astype(np.int32)])
+            firsts = np.sort(np.unique(draws, return_index=True)[1])
+        return draws[firsts[:depth]], 1 / np.arange(1, depth + 1)

@@ -1,0 +1,17 @@
+from typing import ClassVar
+
+from engine.arrays import Floats
+from engine.postings import Postings
+from engine.rankers.formula import Formula
+
+
+class Frequency(Formula):
+    """How often the document holds the query's terms.
+
+    sum of qtf * tf
+    """
+
+    name: ClassVar[str] = "frequency"
+
+    def weight(self, d: Postings) -> Floats:
+        return d.tf

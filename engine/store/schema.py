@@ -1,0 +1,44 @@
+"""The Whoosh schema of an index: an id, and text fields that use the one tokeniser."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from whoosh import fields
+from whoosh.analysis import Token, Tokenizer
+
+from engine import words
+
+
+class WordTokenizer(Tokenizer):
+    """Lets Whoosh's query parser and highlighter see the words that the index holds."""
+
+    def __call__(
+        self,
+        value: str,
+        positions: bool = False,
+        chars: bool = False,
+        start_pos: int = 0,
+        start_char: int = 0,
+        tokenize: bool = True,
+        **options: Any,
+    ) -> Iterator[Token]:
+        token = Token(positions, chars, **options)
+        end = 0
+        for position, spelling in enumerate(words.split([value])[0] if tokenize else [value]):
+            start = value.index(spelling, end)
+            end = start + len(spelling)
+            token.original, token.text = spelling, words.fold(spelling)
+            token.boost, token.stopped, token.pos = 1.0, False, start_pos + position
+            token.startchar, token.endchar = start_char + start, start_char + end
+            yield token
+
+
+def text_field() -> fields.TEXT:
+    return fields.TEXT(analyzer=WordTokenizer(), stored=True)
+
+
+def schema_for(text_fields: Iterable[str]) -> fields.Schema:
+    schema = fields.Schema(id=fields.ID(stored=True, unique=True))
+    for name in text_fields:
+        schema.add(name, text_field())
+    return schema

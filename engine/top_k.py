@@ -1,0 +1,184 @@
+"""The one compiled loop: adds up each query's weights and selects its best documents."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import Any, NamedTuple, TypeVar, cast
+
+import numba
+import numpy as np
+
+from engine.arrays import Floats, Ints, starts_of
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+_QUERIES_PER_THREAD = 16
+"""Fewer than this are not worth starting a thread for."""
+
+
+class Weights(NamedTuple):
+    """What the loop adds up.
+
+    A document's score is the query's `query_base`, plus `document_base` times the sum of the
+    query's weights, plus query weight times posting weight for each term that they share.
+    """
+
+    query_starts: Ints
+    query_terms: Ints
+    query_weights: Floats
+    query_base: Floats
+    term_starts: Ints
+    documents: Ints
+    posting_weights: Floats
+    document_base: Floats
+    """One per posting, or empty when all are 0."""
+
+
+def top_k(
+    weights: Weights, collection_size: int, depth: int, threads: int | None
+) -> tuple[Ints, Ints, Floats]:
+    """The starts, documents and scores of a run."""
+    postings = starts_of(np.diff(weights.term_starts)[weights.query_terms])[weights.query_starts]
+    room = starts_of(np.minimum(np.diff(postings), min(depth, collection_size)))
+    documents, scores = np.empty(room[-1], np.int32), np.empty(room[-1])
+    found = np.empty(len(room) - 1, np.int64)
+
+    def rank(queries: tuple[int, int]) -> None:
+        _rank(*weights, collection_size, *queries, room, documents, scores, found)
+
+    threads = min(threads or os.cpu_count() or 1, len(found) // _QUERIES_PER_THREAD)
+    if threads > 1:
+        shares = np.linspace(0, len(found), 4 * threads + 1).astype(int).tolist()
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(rank, pairwise(shares)))
+    else:
+        rank((0, len(found)))
+    size = _close_gaps(room, found, documents, scores)
+    return starts_of(found), documents[:size], scores[:size]
+
+
+def _compiled(function: _Function) -> _Function:
+    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+@_compiled
+def _rank(
+    query_starts: Ints,
+    query_terms: Ints,
+    query_weights: Floats,
+    query_base: Floats,
+    term_starts: Ints,
+    documents: Ints,
+    posting_weights: Floats,
+    document_base: Floats,
+    collection_size: int,
+    first_query: int,
+    last_query: int,
+    room: Ints,
+    best_documents: Ints,
+    best_scores: Floats,
+    found: Ints,
+) -> None:
+    # A document's slot is its place among the query's candidates, from 1; 0 means not seen.
+    slots = np.zeros(collection_size, np.uint32)
+    candidates = np.empty(collection_size + 1, np.uint32)
+    scores = np.empty(collection_size + 1)
+    for query in range(first_query, last_query):
+        query_length = 0.0
+        for entry in range(query_starts[query], query_starts[query + 1]):
+            query_length += query_weights[entry]
+        seen = 0
+        for entry in range(query_starts[query], query_starts[query + 1]):
+            term, query_weight = query_terms[entry], query_weights[entry]
+            for posting in range(np.uint64(term_starts[term]), np.uint64(term_starts[term + 1])):
+                document = np.uint32(documents[posting])
+                score = query_weight * posting_weights[posting]
+                if slots[document]:
+                    scores[slots[document]] += score
+                    continue
+                if len(document_base):
+                    score += query_base[query] + query_length * document_base[posting]
+                seen += 1
+                slots[document], candidates[seen], scores[seen] = seen, document, score
+        for document in candidates[1 : seen + 1]:
+            slots[document] = 0
+        found[query] = min(seen, room[query + 1] - room[query])
+        if seen:
+            rows = slice(room[query], room[query] + found[query])
+            _select(
+                candidates[1 : seen + 1],
+                scores[1 : seen + 1],
+                best_documents[rows],
+                best_scores[rows],
+            )
+
+
+@_compiled
+def _select(documents: Ints, scores: Floats, best_documents: Ints, best_scores: Floats) -> None:
+    """Fills `best_*` with the best candidates, in order, by a bucket sort.
+
+    Each bucket covers an equal stretch of scores. Only the top buckets are filled and sorted.
+    """
+    depth = len(best_scores)
+    low = high = scores[0]
+    for score in scores:
+        low, high = min(low, score), max(high, score)
+    buckets = min(2 * len(scores), 4 * depth + 256)
+    scale = (buckets - 1) / (high - low)
+    if not 0 < scale < np.inf:
+        scale = high = 0.0
+    bucket_of = np.empty(len(scores), np.uint32)
+    for candidate in range(len(scores)):
+        bucket_of[candidate] = (high - scores[candidate]) * scale
+    ends = np.zeros(buckets + 1, np.int32)
+    for bucket in bucket_of:
+        ends[bucket] += 1
+    kept = needed = 0
+    while kept < depth:
+        kept += ends[needed]
+        ends[needed] = kept
+        needed += 1
+
+    # Buckets fill from the back: postings ascend, so most ties land with the larger id first.
+    kept_documents, kept_scores = np.empty(kept, np.uint32), np.empty(kept)
+    for candidate in range(len(scores)):
+        bucket = bucket_of[candidate]
+        if bucket < needed:
+            ends[bucket] -= 1
+            kept_documents[ends[bucket]] = documents[candidate]
+            kept_scores[ends[bucket]] = scores[candidate]
+    ends[needed] = kept
+    for filled in range(needed):
+        if ends[filled + 1] - ends[filled] > 1:
+            _sort(kept_documents, kept_scores, ends[filled], ends[filled + 1])
+    for row in range(depth):
+        best_documents[row], best_scores[row] = kept_documents[row], kept_scores[row]
+
+
+@_compiled
+def _sort(documents: Ints, scores: Floats, start: int, end: int) -> None:
+    """Shell sort: an insertion sort on the usual handful, and not quadratic on a crowd."""
+    gap = end - start
+    while gap > 1:
+        gap = gap * 5 // 11 if gap > 16 else 1
+        for row in range(start + gap, end):
+            document, score = documents[row], scores[row]
+            place = row
+            while place - gap >= start and (
+                scores[place - gap] < score
+                or (scores[place - gap] == score and documents[place - gap] < document)
+            ):
+                documents[place], scores[place] = documents[place - gap], scores[place - gap]
+                place -= gap
+            documents[place], scores[place] = document, score
+
+
+@_compiled
+def _close_gaps(room: Ints, found: Ints, documents: Ints, scores: Floats) -> int:
+    """Moves rows up, over the room that queries with few matches left unused."""
+    size = 0
+    for query in range(len(found)):
+        for row in range(room[query], room[query] + found[query]):
+            documents[size], scores[size] = documents[row], scores[row]
+            size += 1
+    return size

@@ -1,0 +1,92 @@
+import os
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from engine import Index
+from rankbench.cli import main
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=int(os.environ.get("RANKBENCH_TEST_EXAMPLES", 40)),
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def private_folders(tmp_path, monkeypatch):
+    """Each test runs in its own folder, with its own cache."""
+    monkeypatch.setenv("RANKBENCH_CACHE", str(tmp_path / "cache"))
+    monkeypatch.delenv("RANKBENCH_DATA", raising=False)
+    monkeypatch.chdir(tmp_path)
+
+
+_PUBLIC_DATA = os.environ.get("RANKBENCH_TEST_DATA")
+_PUBLIC_DATA = _PUBLIC_DATA and Path(_PUBLIC_DATA).resolve()
+
+
+@pytest.fixture
+def public_data(private_folders, monkeypatch):
+    if not _PUBLIC_DATA:
+        pytest.skip("set RANKBENCH_TEST_DATA to the folder of public collections")
+    monkeypatch.setenv("RANKBENCH_DATA", str(_PUBLIC_DATA / "archives"))
+    return _PUBLIC_DATA
+
+
+@pytest.fixture
+def index_of(tmp_path_factory):
+    """Indexes texts as d1, d2, ..., or a dict of them by id."""
+
+    def build(texts):
+        if not isinstance(texts, dict):
+            texts = {f"d{number}": text for number, text in enumerate(texts, 1)}
+        documents = [{"id": id, "text": text} for id, text in texts.items()]
+        return Index.build(documents, tmp_path_factory.mktemp("index"))
+
+    return build
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write_file(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write_file
+
+
+@pytest.fixture
+def fruit(write):
+    """A collection file for three documents and two topics."""
+    write("docs.tsv", "d1\tkiwi kiwi plum\nd2\tkiwi fig fig\nd3\tplum fig pear\n")
+    write("topics.tsv", "q1\tkiwi plum\nq2\tpears fig\n")
+    write("qrels.txt", "q1 0 d3 1\nq2 0 d3 1\n")
+    return write("fruit.yaml", "documents: docs.tsv\ntopics: topics.tsv\njudgments: qrels.txt\n")
+
+
+class Outcome(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+@pytest.fixture
+def rankbench(capsys, monkeypatch):
+    """Runs the command line in this process."""
+
+    def command(*arguments):
+        monkeypatch.setattr(sys, "argv", ["rankbench", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return Outcome(stop.value.code or 0, *capsys.readouterr())
+
+    return command
