@@ -1,0 +1,1 @@
+"""Judgments and runs: reading them, writing them and matching their ids."""

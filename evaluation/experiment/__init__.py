@@ -1,0 +1,1 @@
+"""From a YAML file to results: configs, collections, systems and the cache."""

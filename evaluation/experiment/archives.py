@@ -1,0 +1,62 @@
+"""Fetches and unpacks a public collection's archive."""
+
+import os
+from pathlib import Path
+from urllib.parse import urlparse
+
+from pydantic import BaseModel, Field
+
+from engine.errors import InputError
+from evaluation.experiment.cache import cache_folder, cached
+
+_TIMEOUT_SECONDS = 30
+
+
+class Archive(BaseModel):
+    url: str
+    md5: str = Field(pattern="^[0-9a-f]{32}$")
+
+    @property
+    def name(self) -> str:
+        return Path(urlparse(self.url).path).name
+
+    def unpacked(self) -> Path:
+        return cached("collections", self.md5, self._unpack, lambda folder: folder)
+
+    def _unpack(self, folder: Path) -> None:
+        import pooch
+
+        pooch.get_logger().setLevel("WARNING")
+        unpacker = pooch.Unzip if self.name.endswith(".zip") else pooch.Untar
+        unpacker(extract_dir=str(folder.resolve()))(
+            str(self._supplied() or self._download()), "download", None
+        )
+
+    def _supplied(self) -> Path | None:
+        import pooch
+
+        folder = os.environ.get("RANKBENCH_DATA")
+        if not folder or not (file := Path(folder, self.name)).is_file():
+            return None
+        if (md5 := pooch.file_hash(str(file), "md5")) != self.md5:
+            raise InputError(
+                f"{file} has md5 {md5}, not {self.md5}. Fetch it again from {self.url}."
+            )
+        return file
+
+    def _download(self) -> Path:
+        import pooch
+
+        downloader = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)
+        folder = cache_folder() / "downloads" / self.md5
+        try:
+            return Path(
+                pooch.retrieve(self.url, f"md5:{self.md5}", self.name, folder, None, downloader)
+            )
+        except (OSError, ValueError) as error:
+            # A wrong checksum is a plain ValueError; the errors of requests are OSErrors.
+            reason = type(error).__name__ if isinstance(error, OSError) else "wrong checksum"
+            raise InputError(
+                f"Could not download {self.url} ({reason}). Fetch {self.name} by hand (md5 "
+                f"{self.md5}), put it in a folder, and set RANKBENCH_DATA to that folder."
+            ) from None

@@ -1,0 +1,57 @@
+"""Finished work, kept under a hash of all that it depends on. Any of it can be deleted."""
+
+import os
+import shutil
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+import platformdirs
+from filelock import FileLock
+
+import engine
+from engine.errors import InputError
+from evaluation.provenance import file_hash, value_hash, versions
+
+Entry = TypeVar("Entry")
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("RANKBENCH_CACHE") or platformdirs.user_cache_dir("rankbench"))
+
+
+def cached(
+    kind: str, key: str, make: Callable[[Path], None], load: Callable[[Path], Entry]
+) -> Entry:
+    """Loads an entry, after making it if it is missing, unfinished or damaged."""
+    folder = cache_folder() / kind / key
+    finished = folder.with_suffix(".finished")
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"Cannot use {cache_folder()} as the cache: {error.strerror}. Set RANKBENCH_CACHE to "
+            "another folder."
+        ) from None
+    with FileLock(folder.with_suffix(".lock")):
+        with suppress(Exception):  # whatever is wrong with an entry, the cure is to make it again
+            if finished.exists():
+                return load(folder)
+        finished.unlink(missing_ok=True)
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir()
+        make(folder)
+        finished.touch()
+        return load(folder)
+
+
+@cache
+def engine_hash(with_rankers: bool) -> str:
+    """Changes with the engine's source, so that an edited formula never meets its old runs."""
+    root = Path(engine.__file__).parent
+    files = [
+        file for file in sorted(root.rglob("*.py")) if with_rankers or file.parent.name != "rankers"
+    ]
+    return value_hash([file_hash(file) for file in files], versions())

@@ -1,0 +1,125 @@
+"""Attaches judgments to runs. Missing and unjudged topics are settled here, for every measure."""
+
+from collections.abc import Callable
+from functools import cache, partial
+
+import numpy as np
+import polars as pl
+
+from engine.arrays import Floats, Ints
+from engine.errors import InputError, counted, some
+from engine.run import Run
+from engine.words import numbers_in
+from evaluation.data.ids import padding_matches, trec_form, trec_list
+from evaluation.data.judgments import Judgments
+from evaluation.rankings import Rankings
+
+
+class Judge:
+    """Judges any number of runs on one collection: its ids if they are known, or else its size."""
+
+    def __init__(self, judgments: Judgments, collection: pl.Series | int | None = None) -> None:
+        self.judgments = judgments
+        self._ids, self._size, self._absent = None, None, None
+        self.warnings: list[str] = []
+        if not isinstance(collection, pl.Series):
+            self._size = collection
+            return
+        self._ids, self._size = collection, len(collection)
+        self._judged_as = numbers_in(judgments.ids, trec_form(collection))
+        self._absent = ~np.isin(judgments.document, self._judged_as)
+        if self._absent.all():
+            raise InputError(
+                "None of the judged documents is in the collection. The judgments have ids such as "
+                f"{_examples(judgments.ids)}; the documents, {_examples(collection)}."
+            )
+        lost = np.unique(judgments.document[self._absent & (judgments.grade > 0)])
+        if len(lost):
+            self.warnings.append(
+                f"The collection lacks {counted(len(lost), 'relevant document')}, which no system "
+                f"can then find: {some(judgments.ids.gather(lost).to_list())}."
+            )
+
+    def rankings(self, run: Run, name: str = "The run") -> tuple[Rankings, list[str]]:
+        """The run's rankings for every judged topic, and warnings about what did not fit."""
+        topic_of, warnings = self._match_topics(run, name)
+        same_ids = run.ids is self._ids
+        judged_as = self._judged_as if same_ids else self._match_documents(run.ids)
+        document = judged_as[run.documents]
+        rows = np.flatnonzero(document >= 0)
+        owner = np.searchsorted(run.starts, rows, side="right") - 1
+        judgment = self.judgments.rows_of(topic_of[owner], document[rows])
+        kept = np.flatnonzero(judgment >= 0)
+        kept = kept[np.argsort(topic_of[owner[kept]], kind="stable")]
+        if len(run.scores) and not len(rows) and not same_ids:
+            warnings.append(
+                f"{name} retrieves no judged document. It has ids such as "
+                f"{_examples(run.ids)}; the judgments, {_examples(self.judgments.ids)}."
+            )
+        retrieved = np.zeros(len(self.judgments.topics))
+        retrieved[topic_of[topic_of >= 0]] = np.diff(run.starts)[topic_of >= 0]
+        sets = run.matches and cache(partial(self._whole_sets, run.matches, topic_of, judged_as))
+        rank = rows[kept] - run.starts[owner[kept]] + 1
+        return (
+            Rankings(
+                self.judgments, judgment[kept], rank, retrieved, self._size, self._absent, sets
+            ),
+            warnings,
+        )
+
+    def _match_documents(self, ids: pl.Series) -> Ints:
+        return numbers_in(self.judgments.ids, trec_form(ids))
+
+    def _match_topics(self, run: Run, name: str) -> tuple[Ints, list[str]]:
+        """For each of the run's topics, its number among the judged ones, or -1."""
+        judged = self.judgments.topics
+        topics = trec_list(run.topics)
+        padded = padding_matches(topics, judged)
+        topics = [padded.get(topic, topic) for topic in topics]
+        number_of = {topic: number for number, topic in enumerate(judged)}
+        unjudged = [topic for topic in topics if topic not in number_of]
+        if topics and len(unjudged) == len(topics):
+            raise InputError(
+                f"{name} and the judgments have no topic in common. The run has {some(topics)}; "
+                f"the judgments have {some(judged)}."
+            )
+        answered = {topic for topic, size in zip(topics, np.diff(run.starts), strict=True) if size}
+        missing = [topic for topic in judged if topic not in answered]
+        warnings = []
+        if not topics:
+            warnings.append(f"{name} is empty, so every topic scores as if nothing was found.")
+        elif missing and not run.matches:
+            warnings.append(
+                f"{name} has no results for {counted(len(missing), 'judged topic')}, scored as "
+                f"finding nothing: {some(missing)}."
+            )
+        if unjudged:
+            warnings.append(
+                f"{name} has {counted(len(unjudged), 'unjudged topic')}, left out: "
+                f"{some(unjudged)}."
+            )
+        return np.array([number_of.get(topic, -1) for topic in topics], dtype=np.int64), warnings
+
+    def _whole_sets(
+        self, matches: Callable[[int], Ints], topic_of: Ints, judged_as: Ints
+    ) -> tuple[Floats, Ints]:
+        """Looks the judged documents up in each set, so that its size does not matter."""
+        judgments = self.judgments
+        in_collection = np.full(len(judgments.ids), -1)
+        in_collection[judged_as[judged_as >= 0]] = np.flatnonzero(judged_as >= 0)
+        starts = np.searchsorted(judgments.topic, np.arange(len(judgments.topics) + 1))
+        sizes = np.zeros(len(judgments.topics))
+        matched = np.zeros(len(judgments.topic), dtype=bool)
+        for number, topic in enumerate(topic_of):
+            if topic >= 0 and len(members := matches(number)):
+                rows = slice(starts[topic], starts[topic + 1])
+                wanted = in_collection[judgments.document[rows]].astype(members.dtype)
+                matched[rows] = (
+                    members.take(np.searchsorted(members, wanted), mode="clip") == wanted
+                )
+                sizes[topic] = len(members)
+        return sizes, np.flatnonzero(matched)
+
+
+def _examples(ids: pl.Series) -> str:
+    return ", ".join(ids[:1000].unique(maintain_order=True)[:3])

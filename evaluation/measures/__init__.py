@@ -1,0 +1,1 @@
+"""The measures. A class here that sets a `name` can be asked for under that name."""

@@ -1,0 +1,94 @@
+"""What every measure is: a value with one printed form, and a formula over rankings."""
+
+import dataclasses
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, ClassVar, dataclass_transform
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from engine.arrays import Floats
+from engine.discovery import named_subclasses
+from engine.errors import InputError
+from evaluation.rankings import Rankings
+
+
+@dataclass_transform(frozen_default=True, kw_only_default=True)
+class _Value:
+    """Makes each subclass a frozen dataclass, so that a measure only has to list its parameters."""
+
+    def __init_subclass__(cls) -> None:
+        dataclass(frozen=True, kw_only=True)(cls)
+
+
+class Measure(_Value, ABC):
+    """Its fields are its parameters, and its docstring is what `rankbench list measures` shows."""
+
+    name: ClassVar[str]
+    aliases: ClassVar[tuple[str, ...]] = ()
+    lower_is_better: ClassVar[bool] = False
+    at: ClassVar[str] = "cutoff"
+    """The parameter that is written after "@"."""
+
+    cutoff: int | None = None
+    judged_only: bool = False
+
+    def __post_init__(self) -> None:
+        whole = self.cutoff is None or (type(self.cutoff) is int and 1 <= self.cutoff < 2**31)
+        self.require(whole, "the cutoff must be a whole number from 1 up")
+
+    @abstractmethod
+    def per_topic(self, r: Rankings) -> Floats:
+        """The formula. `r` already follows the cutoff and the other options."""
+
+    def contributions(self, r: Rankings, values: Floats) -> Floats:
+        """A number per topic, whose plain mean is the figure for all topics."""
+        return values
+
+    def prepare(self, rankings: Rankings) -> Rankings:
+        return rankings.seen_as(getattr(self, "rel", None), self.cutoff, self.judged_only)
+
+    def require(self, condition: object, problem: str) -> None:
+        if not condition:
+            raise InputError(f"{self}: {problem}.")
+
+    def __str__(self) -> str:
+        changed = {
+            field.name: value
+            for field in dataclasses.fields(self)
+            if (value := getattr(self, field.name)) != field.default
+        }
+        at = f"@{_printed(changed.pop(self.at))}" if self.at in changed else ""
+        parameters = ",".join(f"{name}={_printed(value)}" for name, value in changed.items())
+        name = getattr(self, "name", type(self).__name__)
+        return f"{name}({parameters}){at}" if parameters else f"{name}{at}"
+
+
+class BinaryMeasure(Measure):
+    """A measure for which a document is relevant or not."""
+
+    rel: float | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.require(self.rel is None or self.rel >= 0, "rel cannot be negative")
+
+
+def _printed(value: Any) -> str:
+    if isinstance(value, tuple):  # a mapping, kept as pairs so that it can be hashed
+        return "{" + ",".join(f"{_printed(key)}:{_printed(item)}" for key, item in value) + "}"
+    return repr(value)
+
+
+def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Floats:
+    """Division in which anything over 0 is 0, as trec_eval has it."""
+    top, bottom = np.broadcast_arrays(numerator, denominator)
+    quotient: Floats = np.divide(top, bottom, out=np.zeros(top.shape), where=bottom != 0)
+    return quotient
+
+
+@cache
+def measures() -> dict[str, type[Measure]]:
+    return named_subclasses(Measure, "evaluation.measures")

@@ -1,0 +1,108 @@
+"""Measures of the retrieved set, which ignore its order (Manning et al., 2008, section 8.3)."""
+
+from abc import abstractmethod
+
+from engine.arrays import Floats
+from evaluation.measures.contract import BinaryMeasure, ratio
+from evaluation.rankings import Rankings
+
+
+class TP(BinaryMeasure):
+    """True positives: documents that are retrieved and relevant."""
+
+    name = "TP"
+
+    def per_topic(self, r: Rankings) -> Floats:
+        return r.tp
+
+
+class FP(BinaryMeasure):
+    """False positives: documents that are retrieved and not relevant."""
+
+    name = "FP"
+    lower_is_better = True
+
+    def per_topic(self, r: Rankings) -> Floats:
+        return r.fp
+
+
+class FN(BinaryMeasure):
+    """False negatives: documents that are relevant and not retrieved."""
+
+    name = "FN"
+    lower_is_better = True
+
+    def per_topic(self, r: Rankings) -> Floats:
+        return r.fn
+
+
+class TN(BinaryMeasure):
+    """True negatives: documents that are neither retrieved nor relevant."""
+
+    name = "TN"
+
+    def per_topic(self, r: Rankings) -> Floats:
+        return r.tn
+
+
+class Fraction(BinaryMeasure):
+    """A ratio of cells of the contingency table."""
+
+    @abstractmethod
+    def fraction(self, r: Rankings) -> tuple[Floats, Floats]:
+        """Each topic's numerator and denominator."""
+
+    def per_topic(self, r: Rankings) -> Floats:
+        return ratio(*self.fraction(r))
+
+
+class SetP(Fraction):
+    """Precision: TP / (TP + FP)."""
+
+    name = "SetP"
+    aliases = ("precision",)
+
+    def fraction(self, r: Rankings) -> tuple[Floats, Floats]:
+        return r.tp, r.tp + r.fp
+
+
+class SetR(Fraction):
+    """Recall: TP / (TP + FN)."""
+
+    name = "SetR"
+    aliases = ("set_recall", "recall")
+
+    def fraction(self, r: Rankings) -> tuple[Floats, Floats]:
+        return r.tp, r.tp + r.fn
+
+
+class SetF(Fraction):
+    """F of precision P and recall R: (1 + beta^2) * P * R / (beta^2 * P + R)."""
+
+    name = "SetF"
+    aliases = ("F1",)
+
+    beta: float = 1.0
+
+    def fraction(self, r: Rankings) -> tuple[Floats, Floats]:
+        weighted_hits = (1 + self.beta**2) * r.tp
+        return weighted_hits, weighted_hits + self.beta**2 * r.fn + r.fp
+
+
+class Accuracy(Fraction):
+    """The share of all documents that are sorted rightly: (TP + TN) / (TP + FP + FN + TN)."""
+
+    name = "Accuracy"
+
+    def fraction(self, r: Rankings) -> tuple[Floats, Floats]:
+        return r.tp + r.tn, r.tp + r.fp + r.fn + r.tn
+
+
+class Fallout(Fraction):
+    """The share of non-relevant documents that are retrieved: FP / (FP + TN)."""
+
+    name = "Fallout"
+    lower_is_better = True
+
+    def fraction(self, r: Rankings) -> tuple[Floats, Floats]:
+        return r.fp, r.fp + r.tn

@@ -1,0 +1,35 @@
+"""What a result depends on: the contents of files, and the versions of libraries."""
+
+import hashlib
+import json
+import platform
+from collections.abc import Iterable
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from engine.errors import InputError
+
+LIBRARIES = ("rankbench", "whoosh", "nltk", "PyStemmer", "numpy", "scipy", "numba", "polars")
+
+
+def file_hash(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+
+
+def file_hashes(paths: Iterable[Path]) -> list[dict[str, str]]:
+    return [{"file": path.name, "sha256": file_hash(path)} for path in paths]
+
+
+def value_hash(*values: Any) -> str:
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:32]
+
+
+@cache
+def versions() -> dict[str, str]:
+    return {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES}

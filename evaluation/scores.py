@@ -1,0 +1,80 @@
+"""One run's scores on a list of measures."""
+
+import math
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+import polars as pl
+
+from engine.arrays import Floats
+from engine.errors import InputError
+from evaluation.data.judgments import Judgments
+from evaluation.data.runs import as_run
+from evaluation.judge import Judge
+from evaluation.measures.contract import Measure
+from evaluation.measures.names import DEFAULT_MEASURES, parse_measure, parse_measures
+from evaluation.rankings import Rankings
+
+
+class Scores(Mapping[str, float]):
+    """Maps each measure's name to its figure over all judged topics."""
+
+    def __init__(self, rankings: Rankings, measures: Iterable[Measure]) -> None:
+        self.topics = rankings.judgments.topics
+        self.by_topic: dict[str, Floats] = {}
+        self.contributions: dict[str, Floats] = {}
+        for measure in measures:
+            prepared = measure.prepare(rankings)
+            values = self.by_topic[str(measure)] = measure.per_topic(prepared)
+            self.contributions[str(measure)] = measure.contributions(prepared, values)
+        self.mean = {
+            name: math.fsum(values.tolist()) / len(values)
+            for name, values in self.contributions.items()
+        }
+
+    def __getitem__(self, measure: str) -> float:
+        """Takes any spelling of a measure."""
+        try:
+            return self.mean[measure if measure in self.mean else str(parse_measure(str(measure)))]
+        except InputError:
+            raise KeyError(measure) from None
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.mean)
+
+    def __len__(self) -> int:
+        return len(self.mean)
+
+    def __repr__(self) -> str:
+        return repr(self.mean)
+
+    @property
+    def per_topic(self) -> dict[str, dict[str, float]]:
+        return {
+            name: dict(zip(self.topics, values.tolist(), strict=True))
+            for name, values in self.by_topic.items()
+        }
+
+    def to_frame(self) -> pl.DataFrame:
+        """A row per topic, and a column per measure."""
+        return pl.DataFrame({"topic": self.topics, **self.by_topic})
+
+
+def evaluate(
+    judgments: Any,
+    run: Any,
+    measures: Iterable[str | Measure] | str = DEFAULT_MEASURES,
+    documents: int | None = None,
+) -> Scores:
+    """Scores a run. It and the judgments may each be a path, nested dicts or a data frame.
+
+    `documents` is the collection's size, which TN, Accuracy and Fallout need. A run that comes
+    from an index knows it.
+    """
+    chosen, run = parse_measures(measures), as_run(run)
+    judge = Judge(Judgments.of(judgments), documents or (run.ids if run.from_index else None))
+    rankings, problems = judge.rankings(run)
+    for problem in judge.warnings + problems:
+        warnings.warn(problem, stacklevel=2)
+    return Scores(rankings, chosen)

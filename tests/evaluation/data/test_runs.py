@@ -1,0 +1,62 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from engine import InputError
+from evaluation import evaluate, read_run, write_run
+from evaluation.data.runs import as_run
+from tests.strategies import ids, in_order
+
+scores = st.floats(allow_nan=False) | st.sampled_from([0.0, -0.0, 1.0])
+runs = st.dictionaries(ids, st.dictionaries(ids, scores, min_size=1), min_size=1)
+
+
+@given(runs)
+def test_a_written_run_reads_back_exactly(run):
+    write_run(as_run(run), "a.run")
+    expected = {topic: [(id, hits[id]) for id in in_order(hits)] for topic, hits in run.items()}
+    assert dict(read_run("a.run")) == expected
+
+
+@given(
+    runs,
+    st.randoms(),
+    st.sampled_from([[" "], ["\t"], [" ", "\t", "  ", " \t"]]),
+    st.sampled_from(["\n", "\r\n", " \n", "\n\n"]),
+)
+def test_spacing_and_line_order_change_nothing(write, run, random, gaps, line_end):
+    rows = [(t, "Q0", id, "0", repr(s), "tag") for t, hits in run.items() for id, s in hits.items()]
+    random.shuffle(rows)
+    lines = [row[0] + "".join(random.choice(gaps) + cell for cell in row[1:]) for row in rows]
+    assert dict(read_run(write("a.run", line_end.join(lines)))) == dict(as_run(run))
+
+
+def test_ties_go_to_the_larger_id_whatever_the_rank_column_says(write):
+    run = write("a.run", "q Q0 m 1 2.0 x\nq Q0 z 2 2.0 x\n")
+    assert evaluate({"q": ["m"]}, run, "RR")["RR"] == 0.5
+
+
+def test_close_scores_stay_apart():
+    write_run(as_run({"q": {"a": 1.000000002, "z": 1.000000001}}), "a.run")
+    assert evaluate({"q": ["a"]}, "a.run", "RR")["RR"] == 1
+
+
+def test_ids_with_spaces_match_after_being_written():
+    write_run(as_run({"my topic": ["my page", "a%20b"]}), "a.run", tag="my system")
+    assert evaluate({"my topic": ["my page", "a%20b"]}, "a.run")["AP"] == 1
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("q Q0 a 1 2 x\nq Q0 a 2 1 x\n", "'a' twice: .*line 1 and .*line 2"),
+        ("q Q0 a 1 2 x\n\nq Q0 b 2 high x\n", "line 3: the score 'high' is not a number"),
+        ("q Q0 a 1 2 x\nq Q0 b 2 NaN x\n", "line 2: the score 'NaN'"),
+        ("q Q0 a 1 2 x\nq Q0 b 2 1 x\nq Q0 c 3", "line 3: this line has 4 columns"),
+        ("q Q0 a 1 2 x\nq Q0 b 2 1 x\nq Q0 c d 3 1 x", "line 3: this line has 7 columns"),
+        ("q 0 a 1\n", "A run has six"),
+    ],
+)
+def test_mistakes_are_located(write, content, message):
+    with pytest.raises(InputError, match=message):
+        read_run(write("bad.run", content))

@@ -1,0 +1,77 @@
+from pathlib import Path
+
+import pytest
+
+from engine import BM25, Analysis, InputError, JelinekMercer, Random
+from evaluation.experiment.config import Config
+
+
+@pytest.fixture
+def load(write):
+    return lambda text: Config.load(write("x.yaml", "collection: everyday\n" + text))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (
+            "systems: {bm25: {}}\nmesures: [AP]",
+            "line 3: unknown key 'mesures'. Did you mean 'measures'",
+        ),
+        (
+            "systems:\n  a:\n    ranker: bm25\n    kl: 2",
+            "line 5: unknown key 'kl'. Did you mean 'k1'",
+        ),
+        ("systems:\n  a: {rankr: bm25}", "line 3: unknown key 'rankr'. Did you mean 'ranker'"),
+        ("systems:\n  a: {ranker: bm52}", "line 3: 'bm52' is not a ranker. Did you mean 'bm25'"),
+        ("systems:\n  a: {k1: 2}", "line 3: 'a' needs a ranker"),
+        ("systems:\n  bm25: {}\n  bm25: {}", "line 4: the key 'bm25' is repeated from line 3"),
+        ("systems:\n  bm25: {b: 2}", "line 3: 'b' should be less than or equal to 1"),
+        ("systems:\n  bm25: {b: [0, 1]}", "line 3: 'b' should be a valid number.*vary"),
+        ("systems:\n  bm25: {k1:2}", "line 3: .*space after the colon"),
+        (
+            "systems:\n  bm25:\n    vary: {analysis.stemer: [none]}",
+            "line 4: .*Did you mean 'stemmer'",
+        ),
+        ("systems:\n  bm25:\n    vary: {b: 1}", "line 4: to vary 'b', give a list"),
+        ("systems:\n  bm25:\n    vary: {b: [1, 1]}", "line 3: each system needs its own name"),
+        ("systems: {bm25: {}}\nanalysis:\n  stemmer: portr", "line 4: 'stemmer' should be"),
+        ("systems: {bm25: {}}\nmeasures: [AP, nDGC]", "line 3: 'nDGC' is not a measure"),
+        ("systems: {bm25: {}}\nbaseline: bm2", "line 3: 'bm2' is not a system"),
+        ("systems: {bm25: {}}\ndepth: 0", "line 3: 'depth' should be greater"),
+        ("systems: {a: {run: gone.run}}", "line 2: there is no file"),
+        ("systems:\n\tbm25: {}", "line 3: .*spaces, not tabs"),
+        ("systems: [bm25]", "line 2: 'systems' needs keys and values"),
+        ("depth: 5", "list the systems"),
+    ],
+)
+def test_mistakes_name_their_line_before_any_work(load, text, message):
+    with pytest.raises(InputError, match=f"x.yaml.*{message}"):
+        load(text)
+    assert not Path("cache").exists()
+
+
+def test_vary_gives_a_system_per_combination(load):
+    config = load(
+        "analysis: {stopwords: none}\n"
+        "systems:\n  a: {ranker: bm25, b: 0.5, vary: {k1: [1, 2.0], analysis.stemmer: [none, porter]}}"
+    )
+    assert list(config.systems) == [
+        f"a[k1={k1},stemmer={stemmer}]" for k1 in ("1", "2.0") for stemmer in ("none", "porter")
+    ]
+    last = config.systems["a[k1=2.0,stemmer=porter]"]
+    assert last.ranker == BM25(k1=2, b=0.5)
+    assert last.analysis == Analysis(stopwords="none", stemmer="porter")
+
+
+def test_defaults_shorthands_and_merged_keys(load):
+    config = load(
+        "depth: 010\nseed: 7\nmeasures: [map, P(rel=2, judged_only=True)@5]\n"
+        "systems:\n  no: random\n  a: &a {ranker: jelinek-mercer, lambda: 1e-1}\n  b: {<<: *a, depth: 3}"
+    )
+    assert [(name, system.ranker, system.depth) for name, system in config.systems.items()] == [
+        ("no", Random(seed=7), 10),
+        ("a", JelinekMercer(lambda_=0.1), 10),
+        ("b", JelinekMercer(lambda_=0.1), 3),
+    ]
+    assert list(map(str, config.measures)) == ["AP", "P(judged_only=True,rel=2)@5"]
