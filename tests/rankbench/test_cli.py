@@ -1,0 +1,111 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from evaluation.experiment.bundled import CONFIGS
+
+
+def test_the_quick_start_names_a_winner_and_says_who_made_the_collection(rankbench):
+    code, out, _ = rankbench("run")
+    results = json.loads(Path("results/quickstart/results.json").read_text())
+    assert code == 0
+    assert f"Winner: {results['winner']}" in out
+    for report in (
+        out,
+        results["notice"],
+        Path("results/quickstart/plots/precision-recall.svg").read_text(),
+    ):
+        assert "model-written and model-labelled" in report
+    settings = [system["settings"] for system in results["systems"].values()]
+    assert "whoosh" in {system["ranker"] for system in settings}
+    assert "porter" in {system["analysis"]["stemmer"] for system in settings}
+
+
+def test_the_baselines_each_win_a_measure(rankbench, public_data):
+    rankbench("run", CONFIGS / "baselines.yaml", "--out", "out", "--no-report", "--jobs", 1)
+    systems = json.loads(Path("out/results.json").read_text())["systems"]
+
+    def best(measure):
+        return max(systems, key=lambda name: systems[name]["mean"][measure])
+
+    assert [best("AP"), best("SetP"), best("SetR")] == ["bm25", "one-page", "everything"]
+    assert best("Accuracy") == "nothing"
+
+
+def test_index_update_and_search(rankbench, fruit):
+    assert "3 documents" in rankbench("index", "docs.tsv", "--index", "ix").out
+    hits = json.loads(rankbench("search", "kiwi plum", "--index", "ix", "-k", 1, "--json").out)
+    assert hits == [{"id": "d1", "score": pytest.approx(1.116259)}]
+    assert "2 documents" in rankbench("index", "--index", "ix", "--delete", "d1").out
+    assert "kiwi fig fig" in rankbench("search", "kiwi", "--index", "ix").out
+
+
+def test_search_with_a_configs_system(rankbench, fruit, write):
+    write("x.yaml", "collection: fruit.yaml\nsystems: {bm25: {}, frequency: {}}")
+    out = rankbench("search", "kiwi", "--config", "x.yaml", "--system", "frequency", "--json").out
+    assert json.loads(out) == [{"id": "d1", "score": 2}, {"id": "d2", "score": 1}]
+
+
+def test_eval(rankbench, fruit, write):
+    write("a.run", "q1 Q0 d3 1 1 a\n")
+    code, out, err = rankbench(
+        "eval", "qrels.txt", "a.run", "-m", "map", "-m", "TN", "--documents", 3, "--json"
+    )
+    assert (code, json.loads(out)["systems"]["a.run"]["mean"]) == (0, {"AP": 0.5, "TN": 2})
+    assert "q2" in err
+    assert "q2" in rankbench("eval", "qrels.txt", "a.run", "--per-topic").out
+
+
+def test_inspect_and_list(rankbench, fruit):
+    assert "9, of which 4 distinct" in rankbench("inspect", fruit).out
+    assert "idf = ln(1 + (N - df + 0.5) / (df + 0.5))" in rankbench("list", "rankers").out
+    assert "P@k" in rankbench("list", "measures").out
+    assert "model-labelled" in rankbench("list", "collections").out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["run", "gone.yaml"], "Cannot read gone.yaml"),
+        (["run", "--collection", "cranfeld"], "Did you mean 'cranfield'"),
+        (["search", "kiwi"], "Say where to search"),
+        (["search", "kiwi", "--index", "gone"], "holds no index"),
+        (["index", "--index", "gone", "--delete", "a"], "holds no index"),
+        (["eval", "gone", "gone"], "Cannot read gone"),
+    ],
+)
+def test_a_mistake_exits_2_with_one_line(rankbench, arguments, message):
+    code, out, err = rankbench(*arguments)
+    assert (code, out, err.count("\n")) == (2, "", 1)
+    assert message in err
+
+
+def python(*arguments, **environment):
+    command = [sys.executable, *arguments]
+    return subprocess.run(command, env=os.environ | environment, capture_output=True, check=True)
+
+
+def test_utf8_files_under_another_locale(write):
+    write("docs.tsv", "dé\tcafé\nb\ttea\n")
+    write("topics.tsv", "q\tCAFÉ\n")
+    write("qrels", "q 0 dé 1\n")
+    write(
+        "x.yaml",
+        "collection: {documents: docs.tsv, topics: topics.tsv, judgments: qrels}\nsystems: {é: bm25}",
+    )
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert (
+        b"1.0000" in python("-m", "rankbench", "run", "x.yaml", "--no-report", **ascii_only).stdout
+    )
+
+
+def test_eval_imports_no_heavy_library(fruit, write):
+    write("a.run", "q1 Q0 d3 1 1 a\n")
+    imports = python("-X", "importtime", "-m", "rankbench", "eval", "qrels.txt", "a.run").stderr
+    names = {line.split("|")[-1].strip() for line in imports.decode().splitlines()}
+    assert "polars" in names
+    assert not names & {"whoosh", "numba", "nltk", "matplotlib", "scipy.stats"}
