@@ -22,6 +22,7 @@ from engine.view import View
 DEFAULT_RANKER = BM25()
 DEFAULT_ANALYSIS = Analysis()
 _VIEWS_KEPT = 4
+_CAPTION_LENGTH = 90
 
 
 class Index:
@@ -75,6 +76,13 @@ class Index:
     def document(self, id: str) -> dict[str, str]:
         """The stored fields of a document."""
         return self._snapshot.stored(id)
+
+    def caption(self, id: str) -> str:
+        """One short line for a document: its title, or how its text begins."""
+        document = self.document(id)
+        text = document.get("title", "").strip() or " ".join(list(document.values())[1:])
+        line = " ".join(text[:1000].split())
+        return line if len(line) <= _CAPTION_LENGTH else f"{line[: _CAPTION_LENGTH - 3]}..."
 
     def view(self, analysis: Analysis = DEFAULT_ANALYSIS) -> View:
         return self._view(analysis)

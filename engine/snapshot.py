@@ -1,5 +1,6 @@
 """The documents of an index at one commit, numbered in order of id across its segments."""
 
+from bisect import bisect_left
 from functools import cached_property
 
 import numpy as np
@@ -37,9 +38,12 @@ class Snapshot:
         return characters
 
     def stored(self, id: str) -> dict[str, str]:
-        # An id's older copies are deleted, so the newest segment that has the id decides.
-        for files in reversed(self.segments):
-            document = files.ids.search_sorted(id)
-            if id in files.ids[document : document + 1] and not files.segment.is_deleted(document):
+        for files, ids in zip(self.segments, self._listed_ids, strict=True):
+            document = bisect_left(ids, id)
+            if ids[document : document + 1] == [id] and not files.segment.is_deleted(document):
                 return files.stored(document)
         raise KeyError(id)
+
+    @cached_property
+    def _listed_ids(self) -> list[list[str]]:
+        return [files.ids.to_list() for files in self.segments]

@@ -4,8 +4,11 @@ from .data.runs import read_run as read_run
 from .data.runs import write_run as write_run
 from .experiment.collection import load_collection as load_collection
 from .experiment.runner import run_experiment as run_experiment
+from .measures.contract import BinaryMeasure as BinaryMeasure
 from .measures.contract import Measure as Measure
 from .measures.names import parse_measure as parse_measure
+from .rankings import Rankings as Rankings
 from .results import Results as Results
 from .scores import Scores as Scores
 from .scores import evaluate as evaluate
+from .statistics.settings import Statistics as Statistics

@@ -1,7 +1,6 @@
 """Describes the rankers, measures and collections, each by its name and some lines of text."""
 
 import dataclasses
-import inspect
 
 Entries = dict[str, list[str]]
 
@@ -11,7 +10,7 @@ def rankers() -> Entries:
 
     return {
         name: [
-            *filter(None, inspect.cleandoc(kind.__doc__ or "").splitlines()),
+            *kind.description(),
             *(
                 f"- {field.serialization_alias or parameter} = {field.default}: {field.description}"
                 for parameter, field in kind.model_fields.items()
@@ -29,7 +28,7 @@ def measures() -> Entries:
         at = f"@{'k' if kind.at == 'cutoff' else kind.at}" if names.needs_at(kind) else ""
         parameters = [field.name for field in dataclasses.fields(kind) if field.name != kind.at]
         entries[name + at] = [
-            " ".join((kind.__doc__ or "").split()) + " Lower is better." * kind.lower_is_better,
+            kind.description(),
             f"Parameters: {', '.join(parameters)}."
             + f" Also written: {', '.join(kind.aliases)}." * bool(kind.aliases),
         ]

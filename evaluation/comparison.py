@@ -5,13 +5,15 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from engine.errors import InputError, suggestion
 from evaluation.data.judgments import Judgments
 from evaluation.data.runs import as_run
 from evaluation.judge import Judge
 from evaluation.measures.contract import Measure
 from evaluation.measures.names import DEFAULT_MEASURES, parse_measures
-from evaluation.results import Results, SystemResult
+from evaluation.results import Results, Subject, SystemResult
 from evaluation.scores import Scores
+from evaluation.statistics.settings import Statistics
 
 
 def compare(
@@ -19,22 +21,48 @@ def compare(
     runs: Mapping[str, Any] | Sequence[str | PathLike[str]],
     measures: Iterable[str | Measure] | str = DEFAULT_MEASURES,
     documents: int | None = None,
+    baseline: str | PathLike[str] | None = None,
+    statistics: Statistics | None = None,
 ) -> Results:
-    """Scores several runs, given as paths or by name. The arguments are as for `evaluate`."""
+    """Scores and tests several runs, given as paths or by name. See `evaluate` for the forms.
+
+    The baseline is one of the runs, or a further file; by default it is the first run.
+    """
     chosen = parse_measures(measures)
+    named: Mapping[str, Any]
+    if isinstance(runs, Mapping):
+        named = runs
+    else:
+        names = {Path(run).name for run in runs}
+        is_further = baseline and str(baseline) not in names and Path(baseline).is_file()
+        named = _named_by_file([*runs, baseline] if baseline and is_further else runs)
+    if not named:
+        raise InputError("Give at least one run.")
+    baseline_name = _name_of(baseline, named)
     judge = Judge(Judgments.of(judgments), documents)
     systems, warnings = {}, []
-    for name, given in (runs if isinstance(runs, Mapping) else named_by_file(runs)).items():
+    for name, given in named.items():
         run = as_run(given)
         rankings, problems = judge.rankings(run, name)
         systems[name] = SystemResult(run, rankings, Scores(rankings, chosen))
         warnings += problems
-    title = Path(judgments).name if isinstance(judgments, str | PathLike) else ""
-    return Results(chosen, systems, title, warnings=warnings)
+    subject = Subject(Path(judgments).name if isinstance(judgments, str | PathLike) else "")
+    return Results(chosen, systems, baseline_name, statistics or Statistics(), subject, warnings)
 
 
-def named_by_file(paths: Sequence[str | PathLike[str]]) -> dict[str, Path]:
+def _named_by_file(paths: Sequence[str | PathLike[str]]) -> dict[str, Path]:
     """Runs go by their file names, or by their paths where the names are the same."""
-    files = list(dict.fromkeys(map(Path, paths)))
+    files = {Path(path).resolve(): Path(path) for path in paths}.values()
     names = [file.name for file in files]
     return {file.name if names.count(file.name) == 1 else str(file): file for file in files}
+
+
+def _name_of(baseline: str | PathLike[str] | None, runs: Mapping[str, Any]) -> str:
+    if baseline is None or str(baseline) in runs:
+        return str(baseline or next(iter(runs)))
+    for name, run in runs.items():
+        if isinstance(run, Path) and (
+            run.resolve() == Path(baseline).resolve() or run.stem == baseline
+        ):
+            return name
+    raise InputError(f"The baseline '{baseline}' is not a run. {suggestion(str(baseline), runs)}")

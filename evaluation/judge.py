@@ -59,13 +59,18 @@ class Judge:
         retrieved = np.zeros(len(self.judgments.topics))
         retrieved[topic_of[topic_of >= 0]] = np.diff(run.starts)[topic_of >= 0]
         sets = run.matches and cache(partial(self._whole_sets, run.matches, topic_of, judged_as))
-        rank = rows[kept] - run.starts[owner[kept]] + 1
-        return (
-            Rankings(
-                self.judgments, judgment[kept], rank, retrieved, self._size, self._absent, sets
-            ),
-            warnings,
+        topic_start = run.starts[owner[kept]]
+        rankings = Rankings(
+            self.judgments,
+            row=judgment[kept],
+            rank=rows[kept] - topic_start + 1,
+            retrieved=retrieved,
+            collection_size=self._size,
+            absent=self._absent,
+            whole_sets=sets,
+            tie_spans=None if sets else cache(partial(_tie_spans, run, rows[kept], topic_start)),
         )
+        return rankings, warnings
 
     def _match_documents(self, ids: pl.Series) -> Ints:
         return numbers_in(self.judgments.ids, trec_form(ids))
@@ -123,3 +128,12 @@ class Judge:
 
 def _examples(ids: pl.Series) -> str:
     return ", ".join(ids[:1000].unique(maintain_order=True)[:3])
+
+
+def _tie_spans(run: Run, rows: Ints, topic_start: Ints) -> tuple[Ints, Ints]:
+    begins_tie = np.ones(len(run.scores) + 1, dtype=bool)
+    begins_tie[1:-1] = run.scores[1:] != run.scores[:-1]
+    begins_tie[run.starts] = True
+    starts = np.flatnonzero(begins_tie)
+    following = np.searchsorted(starts, rows, side="right")
+    return starts[following - 1] - topic_start + 1, starts[following] - topic_start

@@ -33,6 +33,8 @@ class Rankings:
     """Per judgment, whether its document is known to be missing from the collection."""
     whole_sets: Callable[[], tuple[Floats, Ints]] | None = None
     """For an unranked system: how many documents each topic matches, and which judgments."""
+    tie_spans: Callable[[], tuple[Ints, Ints]] | None = None
+    """Per row, the first and last rank of the documents that share its score."""
     level: float | None = None
     """The lowest relevant grade; by default, any grade above 0 is relevant."""
     _seen_as: dict[tuple[object, ...], Self] = field(default_factory=dict, init=False)
@@ -113,6 +115,22 @@ class Rankings:
         """Per row, the sum of the values at or above it in its topic."""
         sums = np.concatenate(([0.0], np.cumsum(values)))
         return sums[1:] - sums[np.searchsorted(self.topic, np.arange(self.size))][self.topic]
+
+    def with_ties_broken(self, favourably: bool) -> Self:
+        """These rankings with every tie in score broken the best way, or the worst."""
+        if self.tie_spans is None:
+            return self
+        first, last = self.tie_spans()
+        merit = self.grade if favourably else -self.grade
+        order = np.lexsort((-merit, first, self.topic))  # leaves `first` and `last` as they are
+        begins_tie = (np.diff(first, prepend=0) != 0) | (np.diff(self.topic, prepend=-1) != 0)
+        starts = np.append(np.flatnonzero(begins_tie), len(first))
+        above = places(starts)
+        below = np.repeat(np.diff(starts), np.diff(starts)) - 1 - above
+        # Unjudged documents go between the relevant ones and the others.
+        goes_first = (self.grade[order] > 0) == favourably
+        rank = np.where(goes_first, first + above, last - below)
+        return replace(self, row=self.row[order], rank=rank)
 
     def ideal(self, gain: Floats) -> Self:
         """The best possible rankings, given a gain per judgment."""

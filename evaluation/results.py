@@ -1,5 +1,7 @@
 """The outcome of scoring several systems on the same topics and judgments."""
 
+import math
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
@@ -12,6 +14,10 @@ from evaluation.measures.contract import Measure
 from evaluation.measures.interpolated import RECALL_LEVELS, curves
 from evaluation.rankings import Rankings
 from evaluation.scores import Scores
+from evaluation.statistics import student
+from evaluation.statistics.comparisons import Comparison, comparisons
+from evaluation.statistics.settings import Statistics
+from evaluation.verdict import Verdict
 
 FORMAT_VERSION = 1
 
@@ -25,6 +31,14 @@ class Cost:
     index_bytes: int
 
 
+@dataclass(frozen=True)
+class Variant:
+    """A system's place among those that one `vary` makes."""
+
+    family: str
+    values: dict[str, str]
+
+
 @dataclass(frozen=True, eq=False)
 class SystemResult:
     run: Run
@@ -32,42 +46,96 @@ class SystemResult:
     scores: Scores
     settings: dict[str, Any] = field(default_factory=dict)
     cost: Cost | None = None
+    variant: Variant | None = None
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What the systems were scored on, as far as a report can show it."""
+
+    title: str = ""
+    notice: str = ""
+    """What every report on this collection must say about it."""
+    topic_texts: Mapping[str, str] = field(default_factory=dict)
+    captions: Callable[[list[str]], list[str]] | None = None
+    """A line of text for each document id."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Results:
     measures: list[Measure]
     systems: dict[str, SystemResult]
-    title: str = ""
-    notice: str = ""
-    """What every report on this collection must say about it."""
+    baseline: str
+    statistics: Statistics = field(default_factory=Statistics)
+    subject: Subject = field(default_factory=Subject)
     warnings: list[str] = field(default_factory=list)
+    unmet: list[str] = field(default_factory=list)
+    """A sentence for each of the config's expectations that failed."""
     provenance: dict[str, Any] = field(default_factory=dict)
     """What it takes to get these results again."""
+    formulas: dict[str, list[str]] = field(default_factory=dict)
+    """For each method that the systems use, a line on what it is and the lines of its formula."""
 
     @property
     def topics(self) -> list[str]:
-        return next(iter(self.systems.values())).scores.topics
+        return self.systems[self.baseline].scores.topics
 
     def best(self, measure: Measure) -> list[str]:
         """The systems with the best figure on a measure, in the order in which they were given."""
-        sign = -1 if measure.lower_is_better else 1
-        merit = {name: sign * system.scores[str(measure)] for name, system in self.systems.items()}
+        merit = self._merit(measure)
         top = max(merit.values())
         return [name for name, value in merit.items() if top - value <= 1e-12 * abs(top)]
 
-    @property
+    def _merit(self, measure: Measure) -> dict[str, float]:
+        return {
+            name: measure.sign * each.scores[str(measure)] for name, each in self.systems.items()
+        }
+
+    @cached_property
     def winner(self) -> str:
         """The best system on the first measure; of equals, the first."""
         return self.best(self.measures[0])[0]
 
     @cached_property
-    def curves(self) -> dict[str, Floats]:
-        """Each system's 11-point curve, at the first measure's relevance level."""
+    def ranking(self) -> list[str]:
+        """The systems, from the winner down."""
+        merit = self._merit(self.measures[0])
+        return sorted(merit, key=lambda name: (name != self.winner, -merit[name]))
+
+    @cached_property
+    def verdict(self) -> Verdict:
+        return Verdict(self)
+
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        scores = {name: system.scores for name, system in self.systems.items()}
+        rating = [measure for measure in self.measures if not measure.descriptive]
+        return comparisons(scores, rating, self.baseline, self.statistics)
+
+    @cached_property
+    def tests(self) -> dict[str, dict[str, Comparison]]:
+        """By system and measure, the comparison with the baseline."""
+        tests: dict[str, dict[str, Comparison]] = {name: {} for name in self.systems}
+        for comparison in self.comparisons:
+            if comparison.against == self.baseline:
+                tests[comparison.system][comparison.measure] = comparison
+        return tests
+
+    def interval(self, system: str, measure: Measure) -> student.Interval:
+        """The confidence interval of a system's figure."""
+        values = self.systems[system].scores.contributions[str(measure)]
+        return student.interval(values, self.statistics.alpha)
+
+    def as_first_measure_sees(self, system: str) -> Rankings:
+        """A system's whole rankings, with the first measure's idea of what is relevant."""
         level = getattr(self.measures[0], "rel", None)
+        return self.systems[system].rankings.seen_as(level, None, judged_only=False)
+
+    @cached_property
+    def curves(self) -> dict[str, Floats]:
+        """Each system's 11-point curve."""
         return {
-            name: curves(system.rankings.seen_as(level, None, False)).mean(axis=1)
-            for name, system in self.systems.items()
+            name: curves(self.as_first_measure_sees(name)).mean(axis=1) for name in self.systems
         }
 
     def to_frame(self) -> pl.DataFrame:
@@ -77,27 +145,46 @@ class Results:
         )
 
     def to_json(self) -> dict[str, Any]:
-        """What `results.json` holds."""
-        return {
+        """What `results.json` holds. A figure that is undefined or unbounded is None."""
+        summary = {
             "format": FORMAT_VERSION,
-            "title": self.title,
-            "notice": self.notice,
+            "title": self.subject.title,
+            "notice": self.subject.notice,
             "winner": self.winner,
+            "baseline": self.baseline,
             "measures": [str(measure) for measure in self.measures],
             "topics": len(self.topics),
+            "statistics": asdict(self.statistics),
+            "verdict": _finite(self.verdict.to_json()),
             "warnings": self.warnings,
-            "systems": {
-                name: {
-                    "settings": system.settings,
-                    "mean": system.scores.mean,
-                    "per_topic": system.scores.per_topic,
-                    "curve": {"recall": RECALL_LEVELS, "precision": self.curves[name].tolist()},
-                    "cost": system.cost and asdict(system.cost),
-                }
-                for name, system in self.systems.items()
-            },
+            "unmet_expectations": self.unmet,
+            "systems": {name: self._system_json(name) for name in self.systems},
+            "formulas": self.formulas,
             "provenance": self.provenance,
+        }
+        if self.statistics.pairs == "all":
+            summary["pairs"] = [_finite(vars(comparison)) for comparison in self.comparisons]
+        return summary
+
+    def _system_json(self, name: str) -> dict[str, Any]:
+        system = self.systems[name]
+        return {
+            "settings": system.settings,
+            "mean": system.scores.mean,
+            "interval": _finite({str(each): self.interval(name, each) for each in self.measures}),
+            "tests": {measure: _finite(vars(test)) for measure, test in self.tests[name].items()},
+            "per_topic": system.scores.per_topic,
+            "curve": {"recall": list(RECALL_LEVELS), "precision": self.curves[name].tolist()},
+            "cost": system.cost and asdict(system.cost),
         }
 
     def __repr__(self) -> str:
         return f"Results(winner={self.winner!r}, systems={list(self.systems)})"
+
+
+def _finite(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, tuple):
+        return [_finite(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value

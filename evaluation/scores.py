@@ -5,10 +5,12 @@ import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from engine.arrays import Floats
 from engine.errors import InputError
+from engine.plugins import blaming
 from evaluation.data.judgments import Judgments
 from evaluation.data.runs import as_run
 from evaluation.judge import Judge
@@ -26,8 +28,12 @@ class Scores(Mapping[str, float]):
         self.contributions: dict[str, Floats] = {}
         for measure in measures:
             prepared = measure.prepare(rankings)
-            values = self.by_topic[str(measure)] = measure.per_topic(prepared)
-            self.contributions[str(measure)] = measure.contributions(prepared, values)
+            with blaming(type(measure)):
+                values = np.asarray(measure.per_topic(prepared), dtype=np.float64)
+                is_sound = values.shape == (rankings.size,) and np.isfinite(values).all()
+                measure.require(is_sound, "per_topic must give one finite number per topic")
+                self.contributions[str(measure)] = measure.contributions(prepared, values)
+            self.by_topic[str(measure)] = values
         self.mean = {
             name: math.fsum(values.tolist()) / len(values)
             for name, values in self.contributions.items()

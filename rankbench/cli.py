@@ -19,6 +19,7 @@ app = typer.Typer(
 )
 app.command("run")(scoring.run)
 app.command("eval")(scoring.evaluate)
+app.command("trec-eval")(scoring.trec_eval)
 app.command("index")(searching.index)
 app.command("search")(searching.search)
 app.command("inspect")(browsing.inspect)

@@ -1,7 +1,6 @@
 """The commands that use the engine alone: `index` and `search`."""
 
 import json
-import textwrap
 from pathlib import Path
 from typing import Annotated
 
@@ -56,14 +55,9 @@ def search(
         print(json.dumps([hit._asdict() for hit in hits]))
     elif hits:
         rows = [
-            [str(rank), hit.id, f"{hit.score:.4f}", _caption(searched.document(hit.id))]
+            [str(rank), hit.id, f"{hit.score:.4f}", searched.caption(hit.id)]
             for rank, hit in enumerate(hits, 1)
         ]
         terminal.show_table(["Rank", "Id", "Score", "Document"], rows, left=(1, 3))
     else:
         terminal.note("No document matches.")
-
-
-def _caption(document: dict[str, str]) -> str:
-    text = document.get("title") or " ".join(list(document.values())[1:])
-    return textwrap.shorten(text[:500], 70, placeholder=" ...")

@@ -2,15 +2,21 @@
 
 import re
 import sys
+import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 
+from engine.errors import counted
+
 if TYPE_CHECKING:
     from evaluation.experiment.runner import Progress
+    from evaluation.report.table import Table
     from evaluation.results import Results
+
+_WIDTH = 100
 
 
 def printable(text: str) -> str:
@@ -45,20 +51,39 @@ def show_table(
         say("  ".join(cells).rstrip())
 
 
+def show(table: "Table") -> None:
+    from evaluation.report.table import MARKS
+
+    if table.rows:
+        say()
+        texts = [column for column, numeric in enumerate(table.is_numeric) if not numeric]
+        show_table(table.header, table.plain_rows(), left=texts)
+        if table.caption:
+            say(textwrap.fill(table.caption_with(MARKS), _WIDTH))
+
+
 def show_results(results: "Results", per_topic: bool = False) -> None:
     from evaluation.report import tables
 
-    say(f"{results.title}, {len(results.topics):,} judged topics")
-    if results.notice:
-        say(results.notice)
-    shown = [tables.per_topic(results)] * per_topic
-    for table in [*shown, tables.effectiveness(results), tables.cost(results)]:
-        if table.rows:
+    say(f"{results.subject.title}, {counted(len(results.topics), 'judged topic')}")
+    if per_topic:
+        show(tables.per_topic(results))
+    show(tables.effectiveness(results))
+    show(tables.comparisons(results, only_first_measure=results.statistics.pairs != "all"))
+    show(tables.cost(results))
+    say(f"\n{results.verdict}")
+
+
+def show_working(results: "Results", topic: str) -> None:
+    from evaluation.report.working import working
+
+    for step in [step for system in results.systems for step in working(results, system, topic)]:
+        if isinstance(step, str):
             say()
-            show_table(table.header, table.rows)
-    measure = results.measures[0]
-    figure = tables.figure(results.systems[results.winner].scores[str(measure)])
-    say(f"\nWinner: {results.winner} ({measure} {figure})")
+            for line in step.splitlines():
+                say(textwrap.fill(line, _WIDTH, subsequent_indent="    "))
+        else:
+            show(step)
 
 
 @contextmanager

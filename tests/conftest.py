@@ -1,10 +1,12 @@
 import os
+import shutil
 import sys
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 from hypothesis import HealthCheck, settings
+from playwright.sync_api import sync_playwright
 
 from engine import Index
 from rankbench.cli import main
@@ -71,6 +73,25 @@ def fruit(write):
     write("topics.tsv", "q1\tkiwi plum\nq2\tpears fig\n")
     write("qrels.txt", "q1 0 d3 1\nq2 0 d3 1\n")
     return write("fruit.yaml", "documents: docs.tsv\ntopics: topics.tsv\njudgments: qrels.txt\n")
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if (chromium := shutil.which("chromium") or shutil.which("google-chrome")) is None:
+        pytest.skip("install Chromium to test the pages")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def page(browser):
+    """A browser tab. A script error or a dialog fails the test."""
+    page, faults = browser.new_page(), []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+    yield page
+    page.close()
+    assert faults == []
 
 
 class Outcome(NamedTuple):

@@ -1,5 +1,6 @@
 """What every ranker is: typed settings, and a way to turn queries into a run."""
 
+import inspect
 from abc import abstractmethod
 from dataclasses import replace
 from functools import cache, partial
@@ -21,6 +22,11 @@ class Ranker(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     name: ClassVar[str]
+
+    @classmethod
+    def description(cls) -> list[str]:
+        """A line on what it is, then the lines of its formula."""
+        return [line for line in inspect.cleandoc(cls.__doc__ or "").splitlines() if line]
 
     @abstractmethod
     def rank(self, view: View, queries: Queries, depth: int, threads: int | None) -> Run:

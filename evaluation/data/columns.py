@@ -13,15 +13,18 @@ Place = Callable[[int], str]
 """Says where a row came from, given its `line`."""
 
 
-def read_columns(path: Path, encoding: str = "utf-8") -> pl.DataFrame:
+def read_columns(path: Path, encoding: str = "utf-8", remark: str | None = None) -> pl.DataFrame:
     """A `line` column, then a text column per cell, named "0", "1", and so on.
 
-    Blank lines and lines that begin with "#" are skipped.
+    Blank lines and lines that begin with "#" are skipped. In a line that the pattern `remark`
+    matches, only its first group counts.
     """
     data = read_bytes(path)
     if encoding == "utf-8" and (table := _read_tidy(data)) is not None:
         return table
     lines = pl.Series("text", decode(data, path, encoding).split("\n")).str.strip_chars()
+    if remark:
+        lines = lines.str.replace(remark, "$1")
     rows = lines.to_frame().with_row_index("line", 1).filter(pl.col("text").str.contains("^[^#]"))
     cells = rows["text"].str.split("\t").list.eval(pl.element().str.strip_chars())
     if not _tabs_are_the_separator(cells):

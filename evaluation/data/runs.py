@@ -1,5 +1,6 @@
 """Runs in TREC's format: topic Q0 document rank score tag."""
 
+import re
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,9 @@ from evaluation.data.columns import Place, numbers, read_columns
 from evaluation.data.ids import trec_form, trec_list
 from evaluation.data.in_memory import column_for, triples
 
+# trec_eval ignores them. The rank and the tag are checked, lest a space in an id pass for this.
+_WORDS_AFTER_THE_TAG = r"^((?:\S+\s+){3}\d+\s+\S+\s+[^\s\d.+-]\S*)\s.*"
+
 
 def as_run(run: Any) -> Run:
     """From a path, {topic: {document: score}} or a data frame."""
@@ -26,18 +30,29 @@ def as_run(run: Any) -> Run:
 
 def read_run(path: str | PathLike[str]) -> Run:
     """Scores decide the order; as in trec_eval, the rank column is ignored."""
-    table = read_columns(Path(path))
+    return read_tagged_run(Path(path))[0]
+
+
+def read_tagged_run(path: Path, in_32_bits: bool = False) -> tuple[Run, str]:
+    """A run, and the tag on its last line."""
+    table = read_columns(path, remark=_WORDS_AFTER_THE_TAG)
     if table.is_empty():
-        return as_run({})
-    if table.width != 7:
+        return as_run({}), ""
+    if table.width < 7 or (table.width > 7 and not _only_has_words_after_the_tag(table)):
         raise InputError(
             f"{path}, line {table['line'][0]}: found {table.width - 1} columns. A run has six: "
             "topic Q0 document rank score tag."
         )
-    table = table.select("line", topic="0", document="2", score="4")
+    table = table.select("line", topic="0", document="2", score="4", tag="5")
     if column_for("score", [table["score"][0]]):  # a header
         table = table.slice(1)
-    return _of_table(table, lambda line: f"{path}, line {line}")
+    run = _of_table(table, lambda line: f"{path}, line {line}", in_32_bits)
+    return run, "".join(table["tag"].tail(1))
+
+
+def _only_has_words_after_the_tag(table: pl.DataFrame) -> bool:
+    first_row = " ".join(table.drop("line").row(0))
+    return re.match(_WORDS_AFTER_THE_TAG, first_row) is not None
 
 
 def write_run(run: Run, path: str | PathLike[str], tag: str = "rankbench") -> None:
@@ -54,8 +69,9 @@ def write_run(run: Run, path: str | PathLike[str], tag: str = "rankbench") -> No
         rows.write_csv(file, separator=" ", include_header=False, quote_style="never")
 
 
-def _of_table(table: pl.DataFrame, place: Place) -> Run:
-    scores = numbers(table, "score", place).to_numpy()
+def _of_table(table: pl.DataFrame, place: Place, in_32_bits: bool = False) -> Run:
+    exact = numbers(table, "score", place)
+    scores = (exact.cast(pl.Float32).cast(pl.Float64) if in_32_bits else exact).to_numpy()
     blocks = table["topic"].rle().struct.unnest()
     topics = blocks["value"].unique(maintain_order=True)
     block_topics = blocks["value"].cast(pl.Enum(topics)).to_physical().to_numpy()

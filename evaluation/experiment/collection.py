@@ -112,10 +112,8 @@ class Collection:
             sources["judgments"] = Source(self.folder / Path(self.judgment_file.path).expanduser())
         hashes = {}
         for key, source in sources.items():
-            try:
+            with self.section.blamed(key):
                 hashes[key] = file_hashes(source.files())
-            except InputError as error:
-                raise self.section.error(key, str(error)) from None
         return hashes
 
     @cached_property
@@ -234,7 +232,5 @@ def collection_in(config: Section) -> Collection:
         )
     if not isinstance(named, str | PathLike):
         raise config.error("collection", "name a collection, as in 'collection: cranfield'.")
-    try:
+    with config.blamed("collection"):
         return load_collection(named, config.folder)
-    except InputError as error:
-        raise config.error("collection", str(error)) from None

@@ -1,6 +1,6 @@
 """An experiment's config, checked whole before any work starts."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -12,11 +12,14 @@ from engine.analysis import Analysis
 from engine.errors import InputError, suggestion
 from engine.rankers.contract import rankers
 from evaluation.experiment.collection import Collection, OneOrMore, collection_in, load_collection
+from evaluation.experiment.expectations import Expectation, expectations
 from evaluation.experiment.sections import Section
 from evaluation.experiment.systems import OutsideRun, RankerSystem, System
 from evaluation.experiment.variants import variants
 from evaluation.measures.contract import Measure
 from evaluation.measures.names import DEFAULT_MEASURES, parse_measures
+from evaluation.results import Variant
+from evaluation.statistics.settings import Statistics
 
 ConfigSource = str | PathLike[str] | Mapping[str, Any]
 _SYSTEM_KEYS = ("ranker", "analysis", "depth", "vary")
@@ -30,6 +33,16 @@ class _Options(_Depth):
     measures: OneOrMore = list(DEFAULT_MEASURES)
     baseline: str | None = None
     seed: int = Field(default=0, ge=0)
+    relevance_level: float | None = Field(default=None, ge=0)
+    judged_only: bool = False
+
+
+class _StatisticsKeys(BaseModel):
+    test: str = Statistics.test
+    correction: str | None = Statistics.correction
+    pairs: str = Statistics.pairs
+    alpha: float = Statistics.alpha
+    permutations: int = Statistics.permutations
 
 
 class _OutsideRunKeys(_Depth):
@@ -41,10 +54,11 @@ class Config:
     section: Section
     collection: Collection
     systems: dict[str, System]
-    axes: dict[str, dict[str, str]]
-    """For each system, the values that `vary` gave it."""
+    variants: dict[str, Variant]
     measures: list[Measure]
-    baseline: str | None
+    baseline: str
+    statistics: Statistics
+    expectations: list[Expectation]
     seed: int
 
     @classmethod
@@ -54,23 +68,36 @@ class Config:
             section = Section.of(source, "the config", Path())
         else:
             section = Section.read(Path(source))
-        options = section.parse(_Options, ["collection", "analysis", "systems"])
+        options = section.parse(
+            _Options, ["collection", "analysis", "systems", "statistics", "expect"]
+        )
         section.child("analysis").parse(Analysis)
-        try:
-            # YAML splits [P(rel=2,judged_only=True)@5] at the comma; joining mends that.
-            measures = parse_measures(",".join(options.measures))
-        except InputError as error:
-            raise section.error("measures", str(error)) from None
-        systems, axes = _systems(section, options)
-        if options.baseline is not None and options.baseline not in systems:
-            hint = suggestion(options.baseline, systems)
-            raise section.error("baseline", f"'{options.baseline}' is not a system. {hint}")
+        systems, varied = _systems(section, options)
+        if (baseline := options.baseline or next(iter(systems))) not in systems:
+            hint = suggestion(baseline, systems)
+            raise section.error("baseline", f"'{baseline}' is not a system. {hint}")
+
+        def measures_called(*names: str) -> list[Measure]:
+            level, judged_only = options.relevance_level, options.judged_only
+            return parse_measures(_rejoined(names), section.folder, level, judged_only)
+
+        with section.blamed("measures"):
+            measures = measures_called(*options.measures)
+        expected = list(
+            expectations(section.child("expect"), systems, lambda name: measures_called(name)[0])
+        )
+        measures = parse_measures([*measures, *(each.measure for each in expected)])
+        keys = section.child("statistics", "test").parse(_StatisticsKeys)
+        with section.blamed("statistics"):
+            statistics = Statistics(**keys.model_dump(), seed=options.seed)
         chosen = load_collection(collection) if collection else collection_in(section)
-        return cls(section, chosen, systems, axes, measures, options.baseline, options.seed)
+        return cls(
+            section, chosen, systems, varied, measures, baseline, statistics, expected, options.seed
+        )
 
     def searchable(self, name: str | None) -> RankerSystem:
-        """A system that can answer new queries: by default the baseline, or else the first."""
-        name = name or self.baseline or next(iter(self.systems))
+        """A system that can answer new queries: by default, the baseline."""
+        name = name or self.baseline
         if name not in self.systems:
             raise InputError(f"'{name}' is not a system. {suggestion(name, self.systems)}")
         if not isinstance(system := self.systems[name], RankerSystem):
@@ -78,20 +105,31 @@ class Config:
         return system
 
 
-def _systems(
-    config: Section, options: _Options
-) -> tuple[dict[str, System], dict[str, dict[str, str]]]:
+def _rejoined(names: Iterable[str]) -> list[str]:
+    """YAML splits [P(rel=2,judged_only=True)@5] at its comma."""
+    whole: list[str] = []
+    for name in names:
+        if whole and whole[-1].count("(") > whole[-1].count(")"):
+            whole[-1] += f",{name}"
+        else:
+            whole.append(name)
+    return whole
+
+
+def _systems(config: Section, options: _Options) -> tuple[dict[str, System], dict[str, Variant]]:
     listed = config.child("systems")
     if not listed:
         raise config.error("systems", "list the systems, as in 'systems: {bm25: {ranker: bm25}}'.")
     systems: dict[str, System] = {}
-    axes = {}
+    varied = {}
     for family in listed:
         for name, settings, chosen in variants(family, listed.child(family, "ranker")):
             if name in systems or not name.strip():
                 raise listed.error(family, f"each system needs its own name, and '{name}' is not.")
-            systems[name], axes[name] = _system(family, settings, config, options), chosen
-    return systems, axes
+            systems[name] = _system(family, settings, config, options)
+            if chosen:
+                varied[name] = Variant(family, chosen)
+    return systems, varied
 
 
 def _system(name: str, settings: Section, config: Section, options: _Options) -> System:

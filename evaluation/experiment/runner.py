@@ -4,11 +4,14 @@ from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
 
+from engine.errors import counted
+from evaluation.data.ids import trec_form, trec_list
 from evaluation.experiment.bundled import QUICK_START
+from evaluation.experiment.collection import Collection
 from evaluation.experiment.config import Config, ConfigSource
 from evaluation.provenance import versions
 from evaluation.report.folder import check_writable, write_results
-from evaluation.results import Results, SystemResult
+from evaluation.results import Results, Subject, SystemResult
 from evaluation.scores import Scores
 
 Progress = Callable[[str, int, int], None]
@@ -38,7 +41,9 @@ def run_experiment(
         run, cost = system.retrieve(data, jobs)
         rankings, problems = data.judge.rankings(run, name)
         scores = Scores(rankings, experiment.measures)
-        systems[name] = SystemResult(run, rankings, scores, system.settings(), cost)
+        systems[name] = SystemResult(
+            run, rankings, scores, system.settings(), cost, experiment.variants.get(name)
+        )
         warnings += problems
     provenance = {
         "config": experiment.section,
@@ -46,9 +51,39 @@ def run_experiment(
         "seed": experiment.seed,
         "versions": versions(),
     }
-    title = f"{data.name}: {len(data.index):,} documents"
-    results = Results(experiment.measures, systems, title, data.about.notice, warnings, provenance)
+    complaints = [
+        expected.complaint(systems[expected.system].scores[str(expected.measure)])
+        for expected in experiment.expectations
+    ]
+    results = Results(
+        experiment.measures,
+        systems,
+        experiment.baseline,
+        experiment.statistics,
+        _subject(data),
+        warnings,
+        unmet=list(filter(None, complaints)),
+        provenance=provenance,
+        formulas={
+            k: v for system in experiment.systems.values() for k, v in system.formulas().items()
+        },
+    )
     if out is not None:
         progress(f"Writing {out}", steps - 1, steps)
         write_results(results, Path(out), report)
     return results
+
+
+def _subject(collection: Collection) -> Subject:
+    index, topics = collection.index, collection.judged_topics
+
+    def captions(ids: list[str]) -> list[str]:
+        spelling_of = dict(zip(trec_form(index.ids), index.ids, strict=True))
+        return [index.caption(spelling_of[id]) if id in spelling_of else "" for id in ids]
+
+    return Subject(
+        f"{collection.name}, {counted(len(index), 'document')}",
+        collection.about.notice,
+        dict(zip(trec_list(topics), topics.values(), strict=True)),
+        captions,
+    )

@@ -1,7 +1,8 @@
 """YAML as sections that remember where each key was written, so that errors can say."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -57,6 +58,14 @@ class Section(dict[str, Any]):
 
     def error(self, key: str | None, problem: str) -> InputError:
         return InputError(f"{self.where(key)}: {problem}")
+
+    @contextmanager
+    def blamed(self, key: str) -> Iterator[None]:
+        """Puts the key's place before the message of a mistake that comes to light within."""
+        try:
+            yield
+        except InputError as error:
+            raise self.error(key, str(error)) from None
 
     def child(self, key: str, shorthand_for: str | None = None) -> "Section":
         """The mapping under a key. A plain value there can stand for {shorthand_for: value}."""

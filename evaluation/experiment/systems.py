@@ -29,6 +29,9 @@ class System(Protocol):
     def settings(self) -> dict[str, Any]:
         """Everything that decides the run, defaults included."""
 
+    def formulas(self) -> dict[str, list[str]]:
+        """The description of each method that it uses."""
+
     def retrieve(self, collection: Collection, threads: int | None) -> tuple[Run, Cost | None]: ...
 
 
@@ -45,6 +48,9 @@ class RankerSystem:
             "analysis": self.analysis.model_dump(mode="json"),
             "depth": self.depth,
         }
+
+    def formulas(self) -> dict[str, list[str]]:
+        return {self.ranker.name: self.ranker.description()}
 
     def search(self, index: Index, query: str, depth: int) -> list[Hit]:
         return index.search(query, self.ranker, depth, self.analysis)
@@ -103,6 +109,9 @@ class OutsideRun:
 
     def settings(self) -> dict[str, Any]:
         return {"run": self.path.name, "sha256": file_hash(self.path), "depth": self.depth}
+
+    def formulas(self) -> dict[str, list[str]]:
+        return {}
 
     def retrieve(self, collection: Collection, threads: int | None) -> tuple[Run, Cost | None]:
         run = read_run(self.path)

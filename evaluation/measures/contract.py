@@ -29,6 +29,8 @@ class Measure(_Value, ABC):
     name: ClassVar[str]
     aliases: ClassVar[tuple[str, ...]] = ()
     lower_is_better: ClassVar[bool] = False
+    descriptive: ClassVar[bool] = False
+    """Whether it describes a run rather than rates it, so that it names no best system."""
     at: ClassVar[str] = "cutoff"
     """The parameter that is written after "@"."""
 
@@ -44,8 +46,23 @@ class Measure(_Value, ABC):
         """The formula. `r` already follows the cutoff and the other options."""
 
     def contributions(self, r: Rankings, values: Floats) -> Floats:
-        """A number per topic, whose plain mean is the figure for all topics."""
+        """A number per topic, whose plain mean is the figure for all topics.
+
+        Tests and intervals work on these. Where the figure is not a mean of `values`, they are
+        its first-order expansion (the delta method).
+        """
         return values
+
+    @classmethod
+    def description(cls) -> str:
+        # Without a docstring, a dataclass has its signature as one.
+        text = "" if (cls.__doc__ or "").startswith(f"{cls.__name__}(") else cls.__doc__ or ""
+        return " ".join(text.split()) + " Lower is better." * cls.lower_is_better
+
+    @property
+    def sign(self) -> int:
+        """Multiply by this, and higher is better."""
+        return -1 if self.lower_is_better else 1
 
     def prepare(self, rankings: Rankings) -> Rankings:
         return rankings.seen_as(getattr(self, "rel", None), self.cutoff, self.judged_only)
@@ -62,7 +79,7 @@ class Measure(_Value, ABC):
         }
         at = f"@{_printed(changed.pop(self.at))}" if self.at in changed else ""
         parameters = ",".join(f"{name}={_printed(value)}" for name, value in changed.items())
-        name = getattr(self, "name", type(self).__name__)
+        name = vars(type(self)).get("name", type(self).__name__)
         return f"{name}({parameters}){at}" if parameters else f"{name}{at}"
 
 
@@ -77,7 +94,8 @@ class BinaryMeasure(Measure):
 
 
 def _printed(value: Any) -> str:
-    if isinstance(value, tuple):  # a mapping, kept as pairs so that it can be hashed
+    if isinstance(value, tuple) and all(isinstance(pair, tuple) for pair in value):
+        # a mapping, kept as pairs so that it can be hashed
         return "{" + ",".join(f"{_printed(key)}:{_printed(item)}" for key, item in value) + "}"
     return repr(value)
 

@@ -4,39 +4,69 @@ import ast
 import dataclasses
 import re
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 from engine.errors import InputError, suggestion
-from evaluation.measures.contract import Measure, measures
+from engine.plugins import load_class
+from evaluation.measures.contract import BinaryMeasure, Measure, measures
 
 DEFAULT_MEASURES = ("AP", "nDCG@10", "P@10")
 _FORM = re.compile(r"(?P<name>[^(@]+?)\s*(?:\((?P<parameters>.*)\))?\s*(?:@\s*(?P<at>\S+))?")
 _TREC_EVAL_FORM = re.compile(r"(?P<name>.+?)[_.]?(?P<at>\d+(?:\.\d+)?)")
 
 
-def parse_measures(names: Iterable[str | Measure] | str) -> list[Measure]:
-    """Each measure once. One text may hold several, with commas or spaces between them."""
+def parse_measures(
+    names: Iterable[str | Measure] | str,
+    folder: Path = Path(),
+    rel: float | None = None,
+    judged_only: bool = False,
+) -> list[Measure]:
+    """Each measure once. One text may hold several, with commas or spaces between them.
+
+    `rel` and `judged_only` are for every measure that takes them and does not set its own.
+    """
     parsed = []
     for name in [names] if isinstance(names, str) else names:
         if isinstance(name, Measure):
             parsed.append(name)
         else:
             tight = re.sub(r"\s*@\s*", "@", name)
-            parsed += map(parse_measure, re.findall(r"(?:\([^()]*\)|[^\s,])+", tight))
+            texts = [name] if ".py:" in name else re.findall(r"(?:\([^()]*\)|[^\s,])+", tight)
+            parsed += [parse_measure(text, folder) for text in texts]
     if not parsed:
         raise InputError("Name at least one measure, such as AP.")
-    return list(dict.fromkeys(parsed))
+    distinct = list(dict.fromkeys(_with_defaults(measure, rel, judged_only) for measure in parsed))
+    if len(set(map(str, distinct))) < len(distinct):
+        raise InputError(
+            f"Two of these measures need different names: {', '.join(map(str, distinct))}."
+        )
+    return distinct
 
 
-def parse_measure(text: str) -> Measure:
-    form = _FORM.fullmatch(text.strip())
+def _with_defaults(measure: Measure, rel: float | None, judged_only: bool) -> Measure:
+    changes: dict[str, Any] = (
+        {"judged_only": True} if judged_only and not measure.descriptive else {}
+    )
+    if isinstance(measure, BinaryMeasure) and measure.rel is None:
+        changes["rel"] = _whole(rel)
+    return dataclasses.replace(measure, **changes)
+
+
+def parse_measure(text: str, folder: Path = Path()) -> Measure:
+    """`my_measure.py:Name@10` is a class in a user's file, which is looked for from `folder`."""
+    file, is_plugin, rest = text.rpartition(".py:")
+    form = _FORM.fullmatch(rest.strip())
     if form is None:
         raise InputError(f"'{text}' is not written like AP, P@10 or P(rel=2)@5.")
     name, at = form["name"], form["at"]
-    if not _kinds_called(name) and not at and (suffixed := _TREC_EVAL_FORM.fullmatch(name)):
-        name, at = suffixed["name"], suffixed["at"]
-    if not (kinds := _kinds_called(name)):
-        raise InputError(f"'{text}' is not a measure. {suggestion(name, measures())}")
+    if is_plugin:
+        kinds = [load_class(folder / f"{file}.py", name, Measure)]  # type: ignore[type-abstract]
+    else:
+        if not _kinds_called(name) and not at and (suffixed := _TREC_EVAL_FORM.fullmatch(name)):
+            name, at = suffixed["name"], suffixed["at"]
+        if not (kinds := _kinds_called(name)):
+            raise InputError(f"'{text}' is not a measure. {suggestion(name, measures())}")
     # "recall" is of the whole set, and "recall@10" of the top 10.
     kind = next((kind for kind in kinds if needs_at(kind) == bool(at)), kinds[0])
     parameters = _parameters(text, form["parameters"] or "", {kind.at: at} if at else {})

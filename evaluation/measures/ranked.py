@@ -1,5 +1,7 @@
 """Measures of a ranking whose documents are relevant or not (Manning et al., 2008, section 8.4)."""
 
+from typing import ClassVar
+
 import numpy as np
 
 from engine.arrays import Floats
@@ -50,10 +52,36 @@ class AP(BinaryMeasure):
     """Average precision: the precisions at the relevant documents found, over all relevant ones."""
 
     name = "AP"
-    aliases = ("MAP", "map_cut")
+    aliases: ClassVar[tuple[str, ...]] = ("MAP", "map_cut")
 
     def per_topic(self, r: Rankings) -> Floats:
         return ratio(r.total(r.is_relevant * r.precision), r.relevant)
+
+
+class GeometricMean(BinaryMeasure):
+    def contributions(self, r: Rankings, values: Floats) -> Floats:
+        logs = np.log(np.maximum(values, 1e-5))
+        contributions: Floats = np.exp(logs.mean()) * (1 + logs - logs.mean())
+        return contributions
+
+
+class GMAP(GeometricMean, AP):
+    """The geometric mean of AP, which stresses hard topics. An AP below 0.00001 counts as that."""
+
+    name = "GMAP"
+    aliases = ("gm_map",)
+
+
+class Success(BinaryMeasure):
+    """1 if the top k holds a relevant document, and otherwise 0."""
+
+    name = "Success"
+    aliases = ("hit_rate",)
+
+    cutoff: int = 0
+
+    def per_topic(self, r: Rankings) -> Floats:
+        return np.minimum(r.total(r.is_relevant), 1)
 
 
 class RR(BinaryMeasure):

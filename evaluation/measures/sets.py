@@ -46,7 +46,9 @@ class TN(BinaryMeasure):
 
 
 class Fraction(BinaryMeasure):
-    """A ratio of cells of the contingency table."""
+    """A ratio of cells of the contingency table. With `micro`, of the cells summed over topics."""
+
+    micro: bool = False
 
     @abstractmethod
     def fraction(self, r: Rankings) -> tuple[Floats, Floats]:
@@ -54,6 +56,13 @@ class Fraction(BinaryMeasure):
 
     def per_topic(self, r: Rankings) -> Floats:
         return ratio(*self.fraction(r))
+
+    def contributions(self, r: Rankings, values: Floats) -> Floats:
+        if not self.micro:
+            return values
+        top, bottom = self.fraction(r)
+        pooled = ratio(top.sum(), bottom.sum())
+        return pooled + ratio(top - pooled * bottom, bottom.mean())
 
 
 class SetP(Fraction):

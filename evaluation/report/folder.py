@@ -1,20 +1,16 @@
 """The output folder. It replaces only files that its own `results.json` lists."""
 
 import json
-import re
-import sys
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
-from urllib.parse import quote
 
 from engine.errors import InputError
 from evaluation.data.runs import write_run
+from evaluation.report.file_names import file_names
 from evaluation.results import Results
 
 MANIFEST = "results.json"
-_LONGEST_NAME = 120
-_WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 
 
 def write_results(results: Results, out: Path, report: bool = True, runs: bool = True) -> None:
@@ -28,13 +24,15 @@ def write_results(results: Results, out: Path, report: bool = True, runs: bool =
             for system, file in _run_files(results.systems).items():
                 write_run(results.systems[system].run, aside / file, system)
         if report:
-            from evaluation.report.plots import write_plots  # Matplotlib is slow to import
+            from evaluation.report.files import report_files  # Matplotlib is slow to import
 
-            write_plots(results, aside / "plots")
+            for file, content in report_files(results):
+                (aside / file).parent.mkdir(exist_ok=True)
+                (aside / file).write_bytes(content)
         written = sorted(path.relative_to(aside).as_posix() for path in aside.rglob("*.*"))
         _refuse_to_overwrite(out, set(written) - earlier)
-        content = json.dumps(results.to_json() | {"files": written}, indent=1, default=str)
-        (aside / MANIFEST).write_text(content + "\n", encoding="utf-8")
+        manifest = json.dumps(results.to_json() | {"files": written}, indent=1, default=str)
+        (aside / MANIFEST).write_text(manifest + "\n", encoding="utf-8")
         for file in earlier - set(written):
             (out / file).unlink(missing_ok=True)
         # The list goes first: after a crash, the next run still knows every file as its own.
@@ -45,28 +43,7 @@ def write_results(results: Results, out: Path, report: bool = True, runs: bool =
 
 def check_writable(out: Path, systems: Iterable[str]) -> None:
     """Refuses before the work, and not after it, when the main files could not be written."""
-    _refuse_to_overwrite(out, set(_run_files(systems).values()) - _earlier_files(out))
-
-
-def file_names(names: Iterable[str]) -> dict[str, str]:
-    """A name for each that any file system takes, distinct even if it ignores letter case."""
-    taken: set[str] = set()
-    chosen = {}
-    for name in names:
-        stem = re.sub(r"^[-.=]|[^\w.,=+\[\]-]", lambda found: _escaped(found[0]), name)
-        encoding = sys.getfilesystemencoding()
-        stem = stem.encode(encoding, "ignore")[:_LONGEST_NAME].decode(encoding, "ignore") or "_"
-        stem = f"_{stem}" if _WINDOWS_DEVICES.match(stem) else stem
-        chosen[name], number = stem, 1
-        while chosen[name].casefold() in taken:
-            number += 1
-            chosen[name] = f"{stem}~{number}"
-        taken.add(chosen[name].casefold())
-    return chosen
-
-
-def _escaped(character: str) -> str:
-    return f"%{ord(character):02X}" if character.isascii() else quote(character)
+    _refuse_to_overwrite(out, {"report.html", *_run_files(systems).values()} - _earlier_files(out))
 
 
 def _run_files(systems: Iterable[str]) -> dict[str, str]:

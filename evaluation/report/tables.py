@@ -1,46 +1,130 @@
-"""Results as tables of text."""
+"""The tables of a report."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator
+from statistics import fmean
 
-from evaluation.results import Results
+from evaluation.figures import figure, p_value
+from evaluation.measures.counts import Count
+from evaluation.report.table import Cell, Number, Table
+from evaluation.results import Results, SystemResult
 
 
-@dataclass(frozen=True)
-class Table:
-    header: list[str]
-    rows: list[list[str]]
-
-
-def figure(value: float) -> str:
-    return f"{value:.4f}" if abs(value) < 100 else f"{value:,.1f}"
+def number(value: float, sign: str = "") -> Number:
+    return Number(value, figure(value, sign))
 
 
 def effectiveness(results: Results) -> Table:
-    rows = [
-        [name, *map(figure, system.scores.values())] for name, system in results.systems.items()
+    contested = len(results.systems) > 1
+    rows: list[list[Cell]] = [[name] for name in results.systems]
+    for measure in results.measures:
+        best = results.best(measure) if contested and not measure.descriptive else []
+        for row, (name, system) in zip(rows, results.systems.items(), strict=True):
+            value, test = system.scores[str(measure)], results.tests[name].get(str(measure))
+            text = f"{value:,.0f}" if isinstance(measure, Count) else figure(value)
+            row.append(Number(value, text, name in best, test.outcome if test else ""))
+    legend = (
+        "{better} and {worse} mark figures that are significantly better and worse than "
+        f"those of {results.baseline} ({results.statistics})."
+    )
+    caption = " ".join(filter(None, [legend * contested, results.subject.notice]))
+    return Table(["System", *map(str, results.measures)], rows, caption)
+
+
+def comparisons(results: Results, only_first_measure: bool = False) -> Table:
+    """With `only_first_measure`, a short form: that measure, against the baseline."""
+    first = str(results.measures[0])
+    rows: list[list[Cell]] = [
+        [
+            test.system,
+            *([] if only_first_measure else [test.against, test.measure]),
+            *(number(value, "+") for value in (test.difference, *test.interval)),
+            *(Number(p, p_value(p)) for p in (test.p, test.p_adjusted)),
+            Number(test.effect_size, f"{test.effect_size:+z.2f}".replace("+nan", "n/a")),
+            *(Number(count, str(count)) for count in (test.wins, test.ties, test.losses)),
+        ]
+        for test in results.comparisons
+        if not only_first_measure or (test.measure, test.against) == (first, results.baseline)
     ]
-    return Table(["System", *map(str, results.measures)], rows)
+    header = [
+        "System",
+        *([] if only_first_measure else ["Against", "Measure"]),
+        *("Difference", "From", "To", "p", "Adjusted p", "Effect", "Wins", "Ties", "Losses"),
+    ]
+    subject = f"{first} against {results.baseline}" if only_first_measure else "Paired comparisons"
+    caption = (
+        f"{subject}: {results.statistics}. From and To give the {results.statistics.confidence} "
+        "interval of one difference taken alone. Effect is Cohen's d for pairs."
+    )
+    return Table(header, rows, caption)
 
 
 def cost(results: Results) -> Table:
-    rows = [
+    def rounded(value: float) -> Number:
+        return Number(value, f"{value:,.2f}")
+
+    rows: list[list[Cell]] = [
         [
             name,
-            f"{cost.latency_median_ms:,.2f}",
-            f"{cost.latency_p95_ms:,.2f}",
-            f"{cost.index_seconds:,.2f}",
-            f"{cost.index_bytes / 1e6:,.1f}",
+            *map(rounded, (cost.latency_median_ms, cost.latency_p95_ms)),
+            *map(rounded, (cost.index_seconds, cost.index_bytes / 1e6)),
         ]
         for name, system in results.systems.items()
         if (cost := system.cost)
     ]
-    return Table(["System", "Median ms", "95th pct ms", "Index s", "Index MB"], rows)
+    header = ["System", "Median ms", "95th pct. ms", "Index s", "Index MB"]
+    return Table(header, rows, "Latency is for one query at a time.")
 
 
 def per_topic(results: Results) -> Table:
-    rows = [
-        [name, topic, *(figure(values[number]) for values in system.scores.by_topic.values())]
+    rows: list[list[Cell]] = [
+        [name, topic, *map(number, values)]
         for name, system in results.systems.items()
-        for number, topic in enumerate(results.topics)
+        for topic, *values in system.scores.to_frame().iter_rows()
     ]
     return Table(["System", "Topic", *map(str, results.measures)], rows)
+
+
+def by_axis(results: Results) -> Iterator[tuple[str, Table]]:
+    """For each `vary`, a table per axis; with several axes, also the first against the others."""
+    families = defaultdict(list)
+    for system in results.systems.values():
+        if system.variant:
+            families[system.variant.family].append((system.variant.values, system))
+    for family, members in families.items():
+        axes = list(members[0][0])
+        for axis in axes:
+            yield f"{family} by {axis}", _axis_table(results, axis, members)
+        if len(axes) > 1:
+            yield f"{family} grid", _grid_table(results, axes, members)
+
+
+Members = list[tuple[dict[str, str], SystemResult]]
+
+
+def _axis_table(results: Results, axis: str, members: Members) -> Table:
+    groups = defaultdict(list)
+    for values, system in members:
+        groups[values[axis]].append(system.scores)
+    names = [str(measure) for measure in results.measures]
+    rows: list[list[Cell]] = [
+        [value, *(number(fmean(scores[name] for scores in group)) for name in names)]
+        for value, group in groups.items()
+    ]
+    others = [other for other in members[0][0] if other != axis]
+    return Table([axis, *names], rows, f"Means over {', '.join(others)}." if others else "")
+
+
+def _grid_table(results: Results, axes: list[str], members: Members) -> Table:
+    """The axis with the fewest values runs across, so that the table stays narrow."""
+    measure = results.measures[0]
+    across = min(reversed(axes), key=lambda axis: len({values[axis] for values, _ in members}))
+    down = [axis for axis in axes if axis != across]
+    top = max(measure.sign * system.scores[str(measure)] for _, system in members)
+    grid: dict[tuple[str, ...], dict[str, Cell]] = defaultdict(dict)
+    for values, system in members:
+        value = system.scores[str(measure)]
+        cell = Number(value, figure(value), best=measure.sign * value == top)
+        grid[tuple(values[axis] for axis in down)][f"{across}={values[across]}"] = cell
+    rows: list[list[Cell]] = [[*key, *cells.values()] for key, cells in grid.items()]
+    return Table([*down, *next(iter(grid.values()))], rows, f"{measure} of each combination.")

@@ -109,3 +109,61 @@ def test_eval_imports_no_heavy_library(fruit, write):
     names = {line.split("|")[-1].strip() for line in imports.decode().splitlines()}
     assert "polars" in names
     assert not names & {"whoosh", "numba", "nltk", "matplotlib", "scipy.stats"}
+
+
+@pytest.mark.parametrize(
+    ("bounds", "code"),
+    [
+        ("{value: 0.74, within: 0.01}", 0),
+        ("{value: 0.7, within: 0.01}", 1),
+        ("{value: 0.8, within: 0.01}", 1),
+        ("{at_least: 0.75}", 0),
+        ("{at_least: 0.76}", 1),
+        ("{at_most: 0.7}", 1),
+    ],
+)
+def test_expect_gates_the_exit_code(rankbench, fruit, write, bounds, code):
+    write(
+        "x.yaml",
+        f"collection: fruit.yaml\nsystems: {{bm25: {{}}}}\nexpect:\n  bm25: {{AP: {bounds}}}",
+    )
+    outcome = rankbench("run", "x.yaml", "--no-report")
+    assert outcome.code == code
+    assert ("line 4: bm25 has AP 0.75, not" in outcome.err) == bool(code)
+
+
+def test_explain_shows_the_working(rankbench, write):
+    write("qrels", "q 0 a 2\nq 0 b 0\nq 0 d 1\n")
+    write("a.run", "".join(f"q Q0 {id} 0 {-place} x\n" for place, id in enumerate("abcd")))
+    out = " ".join(
+        rankbench("eval", "qrels", "a.run", "--explain", "q", "--documents", 5).out.split()
+    )
+    for step in [
+        "Retrieved 2 2 Not retrieved 0 1",
+        "Accuracy = (TP + TN) / all = 3 / 5 = 0.6000",
+        "3 c unjudged 1 0.3333 0.5000",
+        "0.5 1 1.0000 0.6 2 0.5000",
+        "11-point mean = 0.7727",
+        "AP = (1/1 + 2/4) / 2 = 0.7500",
+        "DCG = 2/log2(2) + 1/log2(5) = 2.4307",
+        "nDCG@10 = 2.4307 / 2.6309 = 0.9239",
+    ]:
+        assert step in out
+
+
+def test_the_robust03_runs_match_trec_eval(rankbench, public_data):
+    expected = {
+        "pircRBa1": [0.3101, 0.4540, 0.4572, 0.2887],
+        "aplrob03a": [0.2998, 0.4510, 0.4409, 0.2779],
+        "uwmtCR0": [0.2763, 0.4530, 0.4475, 0.2603],
+        "MU03rob01": [0.1929, 0.3580, 0.3657, 0.1963],
+        "humR03dc": [0.1248, 0.2200, 0.2529, 0.1297],
+        "NLPR03vb10": [0.1055, 0.3970, 0.3944, 0.1265],
+    }
+    folder = public_data / "robust03"
+    runs = [folder / f"input.{name}.gz" for name in expected]
+    options = ["-m", "AP,P@10,nDCG@10,Bpref", "--json", "--baseline", runs[1]]
+    results = json.loads(rankbench("eval", folder / "robust03_qrels.txt", *runs, *options).out)
+    means = [system["mean"].values() for system in results["systems"].values()]
+    assert [[round(mean, 4) for mean in row] for row in means] == list(expected.values())
+    assert (results["winner"], results["baseline"]) == (runs[0].name, runs[1].name)

@@ -42,6 +42,9 @@ def load(write):
         ("systems: {a: {run: gone.run}}", "line 2: there is no file"),
         ("systems:\n\tbm25: {}", "line 3: .*spaces, not tabs"),
         ("systems: [bm25]", "line 2: 'systems' needs keys and values"),
+        ("systems: {bm25: {}}\nstatistics: {test: wilcox}", "line 3: .*Did you mean 'wilcoxon'"),
+        ("systems: {bm25: {}}\nexpect: {bm2: {AP: 1}}", "line 3: 'bm2' is not a system"),
+        ("systems: {bm25: {}}\nexpect: {bm25: {AP: 0.3}}", "line 3: write .value: 0.3, within"),
         ("depth: 5", "list the systems"),
     ],
 )
@@ -75,3 +78,13 @@ def test_defaults_shorthands_and_merged_keys(load):
         ("b", JelinekMercer(lambda_=0.1), 3),
     ]
     assert list(map(str, config.measures)) == ["AP", "P(judged_only=True,rel=2)@5"]
+
+
+def test_options_for_all_measures_and_statistics(load):
+    config = load(
+        "systems: {bm25: {}}\nmeasures: [AP, P(rel=1)@5, nDCG]\nrelevance_level: 2\n"
+        "statistics: {test: Randomization, correction: none, alpha: 0.01}\n"
+        "expect: {bm25: {RR: {at_least: 0.1}}}"
+    )
+    assert list(map(str, config.measures)) == ["AP(rel=2)", "P(rel=1)@5", "nDCG", "RR(rel=2)"]
+    assert str(config.statistics) == "randomisation test, no correction, alpha 0.01"

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from engine import InputError
 from evaluation import compare
-from evaluation.report.folder import file_names, write_results
+from evaluation.report.file_names import file_names
+from evaluation.report.folder import write_results
 
 
 def write_out(*names):

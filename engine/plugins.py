@@ -1,0 +1,67 @@
+"""Loads a ranker or a measure from a user's own Python file."""
+
+import hashlib
+import sys
+import traceback
+import types
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+from engine.errors import InputError, suggestion
+from engine.formats.files import read_bytes
+
+Base = TypeVar("Base")
+_PREFIX = "rankbench_plugin_"
+
+
+def load_class(path: Path, name: str, base: type[Base]) -> type[Base]:
+    """The module is named for its source, so a file is run again only when it has changed."""
+    source = read_bytes(path)
+    module_name = _PREFIX + hashlib.sha256(bytes(path.resolve()) + source).hexdigest()[:32]
+    if module_name not in sys.modules:
+        module = sys.modules[module_name] = types.ModuleType(module_name)
+        module.__file__ = str(path)
+        try:
+            exec(compile(source, path, "exec"), vars(module))
+        except Exception as error:
+            del sys.modules[module_name]
+            raise _located(error, str(path)) from error
+    classes = {
+        key: member
+        for key, member in vars(sys.modules[module_name]).items()
+        if isinstance(member, type) and base in member.__mro__ and member.__module__ == module_name
+    }
+    if name not in classes:
+        hint = suggestion(name, classes) if classes else ""
+        raise InputError(f"{path} has no {base.__name__} called '{name}'. {hint}".strip())
+    if missing := getattr(classes[name], "__abstractmethods__", None):
+        raise InputError(f"{path}: {name} needs the method {', '.join(sorted(missing))}.")
+    return classes[name]
+
+
+def plugin_file(kind: type) -> str | None:
+    """The user's file that a class came from, if it came from one."""
+    is_plugin = kind.__module__.startswith(_PREFIX)
+    return sys.modules[kind.__module__].__file__ if is_plugin else None
+
+
+@contextmanager
+def blaming(kind: type) -> Iterator[None]:
+    """Turns a failure in a user's class into a message that points at their file."""
+    try:
+        yield
+    except Exception as error:
+        if (file := plugin_file(kind)) is None:
+            raise
+        raise _located(error, file) from error
+
+
+def _located(error: Exception, file: str) -> InputError:
+    frames = traceback.extract_tb(error.__traceback__)
+    lines = [frame.lineno for frame in frames if frame.filename == file]
+    problem = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+    if isinstance(error, SyntaxError) and error.filename == file:
+        lines, problem = [error.lineno], f"SyntaxError: {error.msg}"
+    return InputError(f"{file}, line {lines[-1]}: {problem}" if lines else f"{file}: {problem}")

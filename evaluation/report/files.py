@@ -1,0 +1,65 @@
+"""The files of a report: one page that holds everything, and each table and plot by itself."""
+
+import base64
+import json
+import re
+from collections.abc import Iterator
+
+import jinja2
+
+from evaluation.report import tables
+from evaluation.report.file_names import file_names
+from evaluation.report.plots import Plot, plots
+from evaluation.report.table import Table
+from evaluation.report.topic_view import packed_topic_view
+from evaluation.results import Results
+
+_MOST_COMPARISONS_SHOWN = 1000
+
+
+def report_files(results: Results) -> Iterator[tuple[str, bytes]]:
+    """Each file's path within the output folder, and its content."""
+    drawn, by_axis = plots(results), dict(tables.by_axis(results))
+    named = {
+        "effectiveness": tables.effectiveness(results),
+        "comparisons": tables.comparisons(results),
+        "cost": tables.cost(results),
+    }
+    yield "report.html", _page(results, named, by_axis, drawn).encode()
+    named |= {f"vary-{title.replace(' ', '-')}": table for title, table in by_axis.items()}
+    for name, stem in file_names(named).items():
+        if (table := named[name]).rows:
+            yield f"tables/{stem}.csv", table.csv().encode()
+            yield f"tables/{stem}.md", table.markdown().encode()
+            yield f"tables/{stem}.tex", table.latex().encode()
+    yield "tables/per-topic.csv", tables.per_topic(results).csv().encode()
+    for plot in drawn:
+        yield f"plots/{plot.name}.svg", plot.svg
+        yield f"plots/{plot.name}.png", plot.png
+        yield f"plots/{plot.name}.csv", plot.data.csv().encode()
+
+
+def _page(
+    results: Results, named: dict[str, Table], by_axis: dict[str, Table], drawn: list[Plot]
+) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("evaluation.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["base64"] = lambda data: base64.b64encode(data).decode()
+    environment.filters["pieces"] = lambda text: re.split(r"(?=\[)|(?<=[,=])", text)
+    environment.filters["as_text"] = lambda value: json.dumps(
+        value, ensure_ascii=False, default=str
+    ).replace('"', "")
+    return environment.get_template("report.html").render(
+        results=results,
+        tables=named,
+        against_baseline=tables.comparisons(results, only_first_measure=True),
+        most_comparisons=_MOST_COMPARISONS_SHOWN,
+        by_axis=by_axis,
+        plots={plot.name: plot for plot in drawn},
+        topic_view=packed_topic_view(results),
+    )

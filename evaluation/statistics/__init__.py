@@ -1,0 +1,1 @@
+"""How sure a difference between systems is. Every comparison is paired by topic."""

@@ -1,0 +1,58 @@
+"""Every comparison that a report shows: a test, and wins and losses, per pair and measure."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from evaluation.measures.contract import Measure
+from evaluation.scores import Scores
+from evaluation.statistics.paired import DECIMALS, PairedTest, paired_tests
+from evaluation.statistics.settings import Statistics
+
+
+@dataclass(frozen=True)
+class Comparison(PairedTest):
+    system: str
+    against: str
+    measure: str
+    wins: int
+    ties: int
+    losses: int
+    outcome: str
+    """"better" or "worse" where the adjusted p is at most alpha, and otherwise empty."""
+
+
+def comparisons(
+    scores: Mapping[str, Scores], measures: Sequence[Measure], baseline: str, statistics: Statistics
+) -> list[Comparison]:
+    """Each measure's pairs are adjusted as a family of their own."""
+    others = [name for name in scores if name != baseline]
+    pairs = [(name, baseline) for name in others]
+    if statistics.pairs == "all":
+        pairs += [(later, earlier) for earlier, later in combinations(others, 2)]
+    found = []
+    for measure in measures if pairs else ():
+        name, sign = str(measure), measure.sign
+        contributions = {system: scores[system].contributions[name] for system in scores}
+        tests = paired_tests(contributions, pairs, statistics)
+        for (system, against), test in zip(pairs, tests, strict=True):
+            gains = sign * (scores[system].by_topic[name] - scores[against].by_topic[name])
+            losses, ties, wins = np.bincount(
+                np.sign(gains.round(DECIMALS)).astype(int) + 1, minlength=3
+            )
+            direction = "better" if sign * test.difference > 0 else "worse"
+            found.append(
+                Comparison(
+                    **vars(test),
+                    system=system,
+                    against=against,
+                    measure=name,
+                    wins=int(wins),
+                    ties=int(ties),
+                    losses=int(losses),
+                    outcome=direction if test.p_adjusted <= statistics.alpha else "",
+                )
+            )
+    return found

@@ -1,0 +1,97 @@
+"""Compares pairs of systems on one measure."""
+
+import math
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats
+from evaluation.statistics import student
+from evaluation.statistics.settings import Statistics
+from evaluation.statistics.sign_flips import flipped_sums
+
+DECIMALS = 12
+"""Differences are rounded to this, so that 0.3 - 0.2 ties with 0.2 - 0.1."""
+
+
+@dataclass(frozen=True)
+class PairedTest:
+    p: float
+    p_adjusted: float
+    difference: float
+    """The first system's figure less the second's."""
+    interval: student.Interval
+    """For this pair alone, from Student's t."""
+    effect_size: float
+    """Cohen's d for pairs: the mean difference over the differences' standard deviation."""
+
+
+def paired_tests(
+    scores: Mapping[str, Floats], pairs: Sequence[tuple[str, str]], statistics: Statistics
+) -> list[PairedTest]:
+    """The pairs are one family, for which p is adjusted."""
+    if statistics.test == "randomisation":
+        matrix = np.array(list(scores.values()))
+        sums = flipped_sums(matrix, statistics.permutations, statistics.seed)
+        sums_of = dict(zip(scores, sums, strict=True))
+    p_values, estimates = [], []
+    for first, second in pairs:
+        differences = np.round(scores[first] - scores[second], DECIMALS)
+        if not differences.any() or len(differences) == 1:
+            p_values.append(1.0)
+        elif statistics.test == "randomisation":
+            p_values.append(_randomisation_p(sums_of[first] - sums_of[second], differences))
+        else:
+            p_values.append(
+                _t_test_p(differences) if statistics.test == "t" else _wilcoxon_p(differences)
+            )
+        interval = student.interval(differences, statistics.alpha)
+        estimates.append((float(differences.mean()), interval, _effect_size(differences)))
+    adjusted = adjust(np.array(p_values), statistics.correction).tolist()
+    return [
+        PairedTest(p, q, *rest) for p, q, rest in zip(p_values, adjusted, estimates, strict=True)
+    ]
+
+
+def _t_test_p(differences: Floats) -> float:
+    if np.ptp(differences) == 0:
+        # Without variance t is infinite. What is left to go on is that all the signs agree.
+        return max(2.0 ** (1 - len(differences)), sys.float_info.min)
+    t = differences.mean() / student.standard_error(differences)
+    return student.two_sided_p(t, len(differences))
+
+
+def _randomisation_p(sums: Floats, differences: Floats) -> float:
+    rounding = 1e-9 * np.abs(differences).sum()
+    return float(np.mean(np.abs(sums) >= abs(sums[0]) - rounding))
+
+
+def _wilcoxon_p(differences: Floats) -> float:
+    from scipy.stats import wilcoxon
+
+    # Ties go first, so that SciPy picks its exact method by the number of topics that count.
+    decided = differences[differences != 0]
+    return float(wilcoxon(decided).pvalue) if len(decided) > 1 else 1.0
+
+
+def _effect_size(differences: Floats) -> float:
+    if np.ptp(differences) == 0:
+        return math.nan if differences.any() else 0.0
+    return float(differences.mean() / differences.std(ddof=1))
+
+
+def adjust(p: Floats, correction: str) -> Floats:
+    """P-values adjusted for the number of tests."""
+    if correction == "bonferroni":
+        return np.minimum(p * len(p), 1)
+    if correction == "holm":
+        order = np.argsort(p)
+        stepped = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
+        return np.minimum(stepped, 1)[np.argsort(order)]
+    if correction == "benjamini-hochberg":
+        from scipy.stats import false_discovery_control
+
+        return np.asarray(false_discovery_control(p), dtype=np.float64)
+    return p

@@ -1,0 +1,74 @@
+"""Intervals that hold for all pairs of systems at once, by a max-T permutation.
+
+A winner is picked after the scores are seen, so a claim about it is one of many that could have
+been made. Only an interval that holds for every pair keeps its confidence after that choice.
+"""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from engine.arrays import Floats
+from evaluation.statistics import student
+from evaluation.statistics.paired import DECIMALS
+from evaluation.statistics.settings import Statistics
+from evaluation.statistics.sign_flips import flipped_sums
+
+POWER = 0.8
+
+
+class SimultaneousIntervals:
+    def __init__(self, scores: Mapping[str, Floats], statistics: Statistics) -> None:
+        self._scores = scores
+        matrix = np.array(list(scores.values()))
+        self._topics = matrix.shape[1]
+        # Flipping the scores as they are is exact for systems that are equal. Flipping them about
+        # their means covers systems that differ. Take the stricter, and never less than Student's.
+        centred = matrix - matrix.mean(axis=1, keepdims=True)
+        sums = flipped_sums(np.vstack([matrix, centred]), statistics.permutations, statistics.seed)
+        self.critical_t = max(
+            _critical_t(matrix, sums[: len(matrix)], statistics.alpha),
+            _critical_t(centred, sums[len(matrix) :], statistics.alpha),
+            student.quantile(1 - statistics.alpha / 2, self._topics),
+        )
+
+    def interval(self, first: str, second: str) -> student.Interval:
+        """For the first system's figure less the second's."""
+        differences = self._differences(first, second)
+        if math.isinf(self.critical_t):
+            return -math.inf, math.inf
+        margin = self.critical_t * student.standard_error(differences)
+        return float(differences.mean()) - margin, float(differences.mean()) + margin
+
+    def differ(self, first: str, second: str) -> bool:
+        low, high = self.interval(first, second)
+        return low > 0 or high < 0
+
+    def detectable(self, first: str, second: str) -> float:
+        """The smallest true difference that would be found with a chance of `POWER`."""
+        error = student.standard_error(self._differences(first, second))
+        return (self.critical_t + student.quantile(POWER, self._topics)) * error
+
+    def _differences(self, first: str, second: str) -> Floats:
+        return np.round(self._scores[first] - self._scores[second], DECIMALS)
+
+
+def _critical_t(scores: Floats, sums: Floats, alpha: float) -> float:
+    """The t that the largest of all pairs' t exceeds in a share `alpha` of the sign patterns.
+
+    Signs leave a sum of squares alone, so t rises with r = sum / sqrt(topics * sum of squares).
+    """
+    topics = scores.shape[1]
+    if 2 ** min(topics - 1, 64) * alpha < 1:  # even a clean sweep would be no surprise
+        return math.inf
+    largest = np.zeros(sums.shape[1])
+    for first in range(len(scores) - 1):
+        differences = np.round(scores[first + 1 :] - scores[first], DECIMALS)
+        norms = np.sqrt(topics * (differences**2).sum(axis=1))
+        gaps = np.abs(sums[first + 1 :] - sums[first])
+        gaps /= np.where(norms > 0, norms, np.inf)[:, None]
+        largest = np.maximum(largest, gaps.max(axis=0))
+    # A little more, so that a pair that only equals the limit does not pass by rounding.
+    r = np.sort(largest)[-1 - math.floor(alpha * len(largest))] * (1 + 1e-9)
+    return float(r * math.sqrt((topics - 1) / (1 - r**2))) if r < 1 else math.inf

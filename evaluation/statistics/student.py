@@ -1,0 +1,34 @@
+"""Student's t. It comes from `scipy.special`, which loads a second sooner than `scipy.stats`."""
+
+import math
+
+import numpy as np
+
+from engine.arrays import Floats
+
+Interval = tuple[float, float]
+
+
+def standard_error(values: Floats) -> float:
+    """Of the mean. One value says nothing of the spread, so its error is infinite."""
+    return float(np.std(values, ddof=1) / math.sqrt(len(values))) if len(values) > 1 else math.inf
+
+
+def quantile(probability: float, topics: int) -> float:
+    if topics < 2:
+        return math.inf
+    from scipy.special import stdtrit
+
+    return float(stdtrit(topics - 1, probability))
+
+
+def two_sided_p(t: float, topics: int) -> float:
+    from scipy.special import stdtr
+
+    return float(2 * stdtr(topics - 1, -abs(t)))
+
+
+def interval(values: Floats, alpha: float) -> Interval:
+    """The confidence interval of the mean."""
+    margin = quantile(1 - alpha / 2, len(values)) * standard_error(values)
+    return float(values.mean()) - margin, float(values.mean()) + margin

@@ -1,0 +1,1 @@
+"""trec_eval version 9, as a translation onto the measures of `evaluation.measures`."""
