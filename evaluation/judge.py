@@ -26,7 +26,7 @@ class Judge:
             self._size = collection
             return
         self._ids, self._size = collection, len(collection)
-        self._judged_as = numbers_in(judgments.ids, trec_form(collection))
+        self._judged_as = self._match_documents(collection)
         self._absent = ~np.isin(judgments.document, self._judged_as)
         if self._absent.all():
             raise InputError(
@@ -73,7 +73,9 @@ class Judge:
         return rankings, warnings
 
     def _match_documents(self, ids: pl.Series) -> Ints:
-        return numbers_in(self.judgments.ids, trec_form(ids))
+        # Encoding millions of ids is slow, and matters only if some judged id has an escape.
+        judged = self.judgments.ids
+        return numbers_in(judged, trec_form(ids) if judged.str.contains("%").any() else ids)
 
     def _match_topics(self, run: Run, name: str) -> tuple[Ints, list[str]]:
         """For each of the run's topics, its number among the judged ones, or -1."""

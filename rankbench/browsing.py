@@ -1,21 +1,15 @@
 """The commands that describe things: `inspect` and `list`."""
 
 import textwrap
-from enum import StrEnum
-from typing import Annotated
 
-from typer import Argument
+import click
 
 from rankbench import terminal
 
 
-class Listing(StrEnum):
-    RANKERS = "rankers"
-    MEASURES = "measures"
-    COLLECTIONS = "collections"
-
-
-def inspect(collection: Annotated[str, Argument(help="A collection's name or file.")]) -> None:
+@click.command()
+@click.argument("collection")
+def inspect(collection: str) -> None:
     """Show what a collection holds, and what in it does not fit together."""
     from evaluation import load_collection
     from evaluation.experiment.inspection import inspect_collection
@@ -33,11 +27,13 @@ def inspect(collection: Annotated[str, Argument(help="A collection's name or fil
         terminal.say(f"\n{problem}")
 
 
-def list_(what: Annotated[Listing, Argument(case_sensitive=False)]) -> None:
+@click.command("list")
+@click.argument("what", type=click.Choice(["rankers", "measures", "collections"], False))
+def list_(what: str) -> None:
     """List the rankers, measures or collections that rankbench knows."""
     from evaluation import catalogue
 
-    for name, paragraphs in getattr(catalogue, what.value)().items():
+    for name, paragraphs in getattr(catalogue, what)().items():
         terminal.say(name)
         for line in paragraphs:
             terminal.say(textwrap.fill(line, 100, initial_indent="    ", subsequent_indent="    "))

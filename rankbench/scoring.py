@@ -1,31 +1,31 @@
 """The commands that score systems: `run`, `eval` and `trec-eval`."""
 
 import json
+import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-from typer import Argument, Exit, Option
+import click
+from click import argument, option
 
 from engine.errors import InputError
 from rankbench import terminal
+from rankbench.options import PATH, POSITIVE
 
 
+@click.command()
+@argument("config", type=PATH, required=False)
+@option("--collection", help="A collection's name or file, in place of the config's.")
+@option("--out", type=PATH, help="The folder to write to.  [default: results/<config's name>]")
+@option("--no-report", is_flag=True, help="Write only the runs and results.json.")
+@option("--jobs", type=POSITIVE, help="Threads to work with.  [default: one per core]")
 def run(
-    config: Annotated[
-        Path | None, Argument(help="The experiment's YAML file. Default: the quick start.")
-    ] = None,
-    collection: Annotated[
-        str | None, Option(help="A collection's name or file, in place of the config's.")
-    ] = None,
-    out: Annotated[
-        Path | None, Option(help="The folder to write to. Default: results/<config's name>.")
-    ] = None,
-    no_report: Annotated[
-        bool, Option("--no-report", help="Write only the runs and results.json.")
-    ] = False,
-    jobs: Annotated[int | None, Option(min=1, help="Threads to rank with. Default: all.")] = None,
+    config: Path | None, collection: str | None, out: Path | None, no_report: bool, jobs: int | None
 ) -> None:
-    """Run an experiment: score every system in a config, and name the winner."""
+    """Run an experiment, and name the winner.
+
+    CONFIG is a YAML file. Without one, this runs the quick start.
+    """
     from evaluation import run_experiment
     from evaluation.experiment.bundled import QUICK_START
 
@@ -40,52 +40,49 @@ def run(
     for complaint in results.unmet:
         terminal.note(f"Expectation not met: {complaint}")
     if results.unmet:
-        raise Exit(1)
+        sys.exit(1)
 
 
+@click.command("eval")
+@argument("judgments", type=PATH)
+@argument("runs", type=PATH, nargs=-1, required=True)
+@option(
+    "-m", "--measure", "measures", multiple=True, help="Repeatable.  [default: AP, nDCG@10, P@10]"
+)
+@option("--per-topic", is_flag=True, help="Also show each topic.")
+@option("--json", "as_json", is_flag=True, help="Print what results.json holds.")
+@option("--out", type=PATH, help="A folder to write the report to.")
+@option("--baseline", metavar="RUN", help="The run to test against.  [default: the first]")
+@option("--explain", metavar="TOPIC", help="Show one topic's calculation, step by step.")
+@option("--documents", type=click.IntRange(min=1), help="The collection's size, for TN and such.")
+@option("-l", "--relevance-level", type=click.FloatRange(min=0), help="The lowest relevant grade.")
+@option("--judged-only", is_flag=True, help="Drop unjudged documents from the rankings.")
+@option("--test", default="t", help="t, randomisation or wilcoxon.")
+@option("--correction", default="holm", help="holm, bonferroni, benjamini-hochberg or none.")
+@option("--pairs", default="baseline", help="Which pairs of runs to test: baseline or all.")
+@option("--alpha", default=0.05, help="The significance level.")
+@option("--permutations", default=10_000, help="For the randomisation test and the verdict.")
+@option("--seed", type=click.IntRange(min=0), default=0, help="For the permutations.")
 def evaluate(
-    judgments: Annotated[Path, Argument(help="The judgments (qrels).")],
-    runs: Annotated[list[Path], Argument(help="One or more runs in TREC's format.")],
-    measures: Annotated[
-        list[str] | None,
-        Option("-m", "--measure", help="Repeatable. Default: AP, nDCG@10, P@10."),
-    ] = None,
-    per_topic: Annotated[bool, Option("--per-topic", help="Also show each topic.")] = False,
-    as_json: Annotated[bool, Option("--json", help="Print what results.json holds.")] = False,
-    out: Annotated[Path | None, Option(help="A folder to write the report to.")] = None,
-    documents: Annotated[
-        int | None, Option(min=1, help="The collection's size, for TN, Accuracy and Fallout.")
-    ] = None,
-    baseline: Annotated[
-        str | None, Option(help="The run to test against. Default: the first.")
-    ] = None,
-    explain: Annotated[
-        str | None, Option(metavar="TOPIC", help="Show one topic's calculation.")
-    ] = None,
-    relevance_level: Annotated[
-        float | None, Option("-l", "--relevance-level", min=0, help="The lowest relevant grade.")
-    ] = None,
-    judged_only: Annotated[
-        bool, Option("--judged-only", help="Drop unjudged documents first.")
-    ] = False,
-    test: Annotated[str, Option(help="t, randomisation or wilcoxon.")] = "t",
-    correction: Annotated[
-        str, Option(help="holm, bonferroni, benjamini-hochberg or none.")
-    ] = "holm",
-    all_pairs: Annotated[bool, Option("--all-pairs", help="Test every pair of runs.")] = False,
-    alpha: Annotated[float, Option(help="The significance level.")] = 0.05,
-    permutations: Annotated[int, Option(help="For randomisation and the verdict.")] = 10_000,
-    seed: Annotated[int, Option(min=0, help="For the permutations.")] = 0,
+    judgments: Path,
+    runs: tuple[Path, ...],
+    measures: tuple[str, ...],
+    per_topic: bool,
+    as_json: bool,
+    out: Path | None,
+    baseline: str | None,
+    explain: str | None,
+    documents: int | None,
+    relevance_level: float | None,
+    judged_only: bool,
+    **statistics: Any,
 ) -> None:
     """Score and compare runs that any engine made."""
     from evaluation import Statistics, compare
     from evaluation.measures.names import DEFAULT_MEASURES, parse_measures
 
     chosen = parse_measures(measures or DEFAULT_MEASURES, Path(), relevance_level, judged_only)
-    statistics = Statistics(
-        test, correction, "all" if all_pairs else "baseline", alpha, permutations, seed
-    )
-    results = compare(judgments, runs, chosen, documents, baseline, statistics)
+    results = compare(judgments, runs, chosen, documents, baseline, Statistics(**statistics))
     terminal.warn(results.warnings)
     if out:
         from evaluation.report.folder import write_results
@@ -100,50 +97,25 @@ def evaluate(
         terminal.show_results(results, per_topic)
 
 
-def trec_eval(
-    qrels: Annotated[Path, Argument(help="The judgments.")],
-    results: Annotated[Path, Argument(help="The run.")],
-    measures: Annotated[
-        list[str] | None,
-        Option("-m", "--measure", help="Such as map, P.5,10 or all_trec. Repeatable."),
-    ] = None,
-    per_topic: Annotated[
-        bool, Option("-q", "--query_eval_wanted", help="Also show each topic.")
-    ] = False,
-    complete: Annotated[
-        bool, Option("-c", "--complete_rel_info_wanted", help="Score missing topics as 0.")
-    ] = False,
-    level: Annotated[
-        int, Option("-l", "--level_for_rel", min=0, help="The lowest relevant grade.")
-    ] = 1,
-    depth: Annotated[
-        int | None, Option("-M", "--Max_retrieved_per_topic", min=1, help="Cut each ranking here.")
-    ] = None,
-    judged_only: Annotated[
-        bool, Option("-J", "--Judged_docs_only", help="Drop unjudged documents.")
-    ] = False,
-    no_summary: Annotated[bool, Option("-n", "--nosummary", help="Leave out the means.")] = False,
-    documents: Annotated[int, Option("-N", "--Number_docs_in_coll", help="For utility.")] = 0,
-    z_scores: Annotated[str | None, Option("-Z", "--Zscore", hidden=True)] = None,
-    qrels_format: Annotated[str, Option("-R", "--Rel_info_format", hidden=True)] = "qrels",
-) -> None:
-    """Score a run with the flags, measures and output of trec_eval 9."""
+@click.command("trec-eval")
+@argument("qrels", type=PATH)
+@argument("results", type=PATH)
+@option("-m", "measures", multiple=True, default=["official"], help="Such as map or P.5,10.")
+@option("-q", "per_topic", is_flag=True, help="Also show each topic.")
+@option("-c", "complete", is_flag=True, help="Score the topics that the run lacks as 0.")
+@option("-l", "level", type=click.IntRange(min=0), default=1, help="The lowest relevant grade.")
+@option("-M", "depth", type=POSITIVE, help="Cut each ranking at this depth.")
+@option("-J", "judged_only", is_flag=True, help="Drop unjudged documents from the rankings.")
+@option("-n", "no_summary", is_flag=True, help="Leave out the figures for all topics.")
+@option("-N", "collection_size", default=0, help="The collection's size, for utility.")
+@option("-Z", "z_scores", hidden=True)
+@option("-R", "qrels_format", default="qrels", hidden=True)
+def trec_eval(no_summary: bool, z_scores: str | None, qrels_format: str, **options: Any) -> None:
+    """Score a run as trec_eval 9 does, with its flags."""
     from evaluation.trec_eval import output
 
     if z_scores or qrels_format != "qrels":
-        raise InputError(
-            "trec_eval's z-score and preference measures are unsupported in rankbench."
-        )
-    lines = output.trec_eval(
-        qrels,
-        results,
-        measures or ["official"],
-        per_topic=per_topic,
-        summary=not no_summary,
-        complete=complete,
-        level=level,
-        depth=depth,
-        judged_only=judged_only,
-        collection_size=documents,
+        raise InputError("trec_eval's z-score and preference measures are unsupported.")
+    sys.stdout.writelines(
+        f"{line}\n" for line in output.trec_eval(summary=not no_summary, **options)
     )
-    print(*lines, sep="\n", end="\n" if lines else "")

@@ -2,40 +2,47 @@
 
 import json
 from pathlib import Path
-from typing import Annotated
 
-from typer import Argument, Option
+import click
+from click import argument, option
 
 from engine.errors import InputError, counted
 from rankbench import terminal
+from rankbench.options import PATH, POSITIVE
 
 
-def index(
-    folder: Annotated[Path, Option("--index", help="The index's folder.")],
-    sources: Annotated[list[Path] | None, Argument(help="Files or folders of documents.")] = None,
-    delete: Annotated[list[str] | None, Option(help="An id to delete. Repeatable.")] = None,
-) -> None:
+@click.command()
+@argument("sources", type=PATH, nargs=-1)
+@option("--index", "folder", type=PATH, required=True, help="The index's folder.")
+@option("--delete", metavar="ID", multiple=True, help="A document to delete. Repeatable.")
+def index(sources: tuple[Path, ...], folder: Path, delete: tuple[str, ...]) -> None:
     """Create an index, or add to, replace in and delete from one."""
     from engine import Index
 
     if not sources and not delete:
         raise InputError("Name files of documents to add, or ids to --delete.")
-    built = Index.update(folder, sources or None, delete or ())
+    built = Index.update(folder, sources or None, delete)
     terminal.say(f"{folder}: {counted(len(built), 'document')}, {built.size_in_bytes / 1e6:.1f} MB")
 
 
+@click.command()
+@argument("query")
+@option("--index", "folder", type=PATH, help="An index's folder.")
+@option("--collection", help="A collection's name or file.")
+@option("--config", type=PATH, help="Search with a config's system, in its collection.")
+@option("--system", help="Which of the config's systems.  [default: its baseline]")
+@option("-k", "depth", type=POSITIVE, default=10, help="How many results to show.")
+@option("--json", "as_json", is_flag=True, help="Print ids and scores as JSON.")
 def search(
-    query: Annotated[str, Argument(help="What to look for, in plain words.")],
-    folder: Annotated[Path | None, Option("--index", help="An index's folder.")] = None,
-    collection: Annotated[str | None, Option(help="A collection's name or file.")] = None,
-    config: Annotated[Path | None, Option(help="Use a config's system and collection.")] = None,
-    system: Annotated[
-        str | None, Option(help="Which of its systems. Default: the baseline, or the first.")
-    ] = None,
-    depth: Annotated[int, Option("-k", min=1, help="How many results to show.")] = 10,
-    as_json: Annotated[bool, Option("--json", help="Print ids and scores as JSON.")] = False,
+    query: str,
+    folder: Path | None,
+    collection: str | None,
+    config: Path | None,
+    system: str | None,
+    depth: int,
+    as_json: bool,
 ) -> None:
-    """Search an index or a collection, with BM25 or with a config's system."""
+    """Search with BM25, or with a config's system."""
     from engine import Index
     from evaluation import load_collection
     from evaluation.experiment.config import Config

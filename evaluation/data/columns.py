@@ -13,14 +13,16 @@ Place = Callable[[int], str]
 """Says where a row came from, given its `line`."""
 
 
-def read_columns(path: Path, encoding: str = "utf-8", remark: str | None = None) -> pl.DataFrame:
+def read_columns(
+    path: Path, encoding: str = "utf-8", remark: str | None = None, numeric: int | None = None
+) -> pl.DataFrame:
     """A `line` column, then a text column per cell, named "0", "1", and so on.
 
     Blank lines and lines that begin with "#" are skipped. In a line that the pattern `remark`
-    matches, only its first group counts.
+    matches, only its first group counts. Column `numeric` may come as floats, which is faster.
     """
     data = read_bytes(path)
-    if encoding == "utf-8" and (table := _read_tidy(data)) is not None:
+    if encoding == "utf-8" and (table := _read_tidy(data, numeric)) is not None:
         return table
     lines = pl.Series("text", decode(data, path, encoding).split("\n")).str.strip_chars()
     if remark:
@@ -39,18 +41,19 @@ def read_columns(path: Path, encoding: str = "utf-8", remark: str | None = None)
     return rows.select("line", *(cells.list.get(n).alias(str(n)) for n in range(width)))
 
 
-def _read_tidy(data: bytes) -> pl.DataFrame | None:
+def _read_tidy(data: bytes, numeric: int | None) -> pl.DataFrame | None:
     """The fast way, for a file with single spaces or single tabs and nothing else amiss."""
     if (b"\t" in data) == (b" " in data) or b"#" in data or b"\0" in data:
         return None
     with suppress(pl.exceptions.PolarsError):
         separator = "\t" if b"\t" in data else " "
+        width = data.count(separator.encode(), 0, data.find(b"\n")) + 1
+        schema = {str(n): pl.Float64 if n == numeric else pl.String for n in range(width)}
         table = pl.read_csv(
-            data, has_header=False, separator=separator, quote_char=None, infer_schema=False
+            data, has_header=False, separator=separator, quote_char=None, schema=schema
         )
         # A doubled separator shifts the columns, and always leaves an empty cell behind.
         if table.height > 1 and not any(table.null_count().row(0)):
-            table.columns = [str(number) for number in range(table.width)]
             return table.with_row_index("line", 1)
     return None
 

@@ -17,7 +17,7 @@ def trec_form(ids: pl.Series) -> pl.Series:
 
     Ids are matched in this form and never decoded, so a "%20" in a web address stays as it is.
     """
-    return ids.str.replace_many(_WHITESPACE)
+    return ids.str.replace_many(_WHITESPACE) if ids.str.contains(r"[\s\x1c-\x1f]").any() else ids
 
 
 def trec_list(ids: Iterable[str]) -> list[str]:

@@ -35,7 +35,7 @@ def read_run(path: str | PathLike[str]) -> Run:
 
 def read_tagged_run(path: Path, in_32_bits: bool = False) -> tuple[Run, str]:
     """A run, and the tag on its last line."""
-    table = read_columns(path, remark=_WORDS_AFTER_THE_TAG)
+    table = read_columns(path, remark=_WORDS_AFTER_THE_TAG, numeric=4)
     if table.is_empty():
         return as_run({}), ""
     if table.width < 7 or (table.width > 7 and not _only_has_words_after_the_tag(table)):
@@ -51,7 +51,7 @@ def read_tagged_run(path: Path, in_32_bits: bool = False) -> tuple[Run, str]:
 
 
 def _only_has_words_after_the_tag(table: pl.DataFrame) -> bool:
-    first_row = " ".join(table.drop("line").row(0))
+    first_row = " ".join(map(str, table.drop("line").row(0)))
     return re.match(_WORDS_AFTER_THE_TAG, first_row) is not None
 
 
@@ -89,14 +89,15 @@ def ranked_order(topic: Ints, scores: Floats, ids: pl.Series) -> Ints:
     if (topic[1:] < topic[:-1]).any() or (same_topic & (scores[1:] > scores[:-1])).any():
         keys = pl.DataFrame({"topic": topic, "score": -scores})
         order = keys.select(pl.arg_sort_by("topic", "score")).to_series().to_numpy(writable=True)
-        topic, scores = topic[order], scores[order]
+        topic, scores, ids = topic[order], scores[order], ids.gather(order)
         same_topic = topic[1:] == topic[:-1]
-    follows_tie = np.concatenate(([False], same_topic & (scores[1:] == scores[:-1])))
-    if follows_tie.any():
-        tied = np.flatnonzero(follows_tie | np.roll(follows_tie, -1))
-        ties = {"tie": np.cumsum(~follows_tie[tied]), "id": ids.gather(order[tied])}
+    ties_with_next = same_topic & (scores[1:] == scores[:-1])
+    if ties_with_next.any() and (ties_with_next & (ids[1:] > ids[:-1]).to_numpy()).any():
+        follows_tie = np.concatenate(([False], ties_with_next))
+        is_tied = follows_tie | np.append(ties_with_next, False)
+        ties = {"tie": np.cumsum(~follows_tie[is_tied], dtype=np.uint32), "id": ids.filter(is_tied)}
         by_id = pl.DataFrame(ties).select(pl.arg_sort_by("tie", "id", descending=[False, True]))
-        order[tied] = order[tied[by_id.to_series().to_numpy()]]
+        order[is_tied] = order[is_tied][by_id.to_series().to_numpy()]
     return order
 
 

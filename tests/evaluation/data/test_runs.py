@@ -51,7 +51,7 @@ def test_ids_with_spaces_match_after_being_written():
     [
         ("q Q0 a 1 2 x\nq Q0 a 2 1 x\n", "'a' twice: .*line 1 and .*line 2"),
         ("q Q0 a 1 2 x\n\nq Q0 b 2 high x\n", "line 3: the score 'high' is not a number"),
-        ("q Q0 a 1 2 x\nq Q0 b 2 NaN x\n", "line 2: the score 'NaN'"),
+        ("q Q0 a 1 2 x\nq Q0 b 2 NaN x\n", "line 2: the score 'nan'"),
         ("q Q0 a 1 2 x\nq Q0 b 2 1 x\nq Q0 c 3", "line 3: this line has 4 columns"),
         ("q Q0 a 1 2 x\nq Q0 b 2 1 x\nq Q0 c d 3 1 x", "line 3: this line has 7 columns"),
         ("q 0 a 1\n", "A run has six"),
