@@ -9,7 +9,7 @@ import Stemmer
 from pydantic import BaseModel, ConfigDict, ValidationInfo, field_validator, model_validator
 from whoosh import lang
 
-from engine import words
+from engine import wordnet, words
 from engine.errors import suggestion
 from engine.formats.files import read_text
 
@@ -21,14 +21,15 @@ class Analysis(BaseModel):
     """A stop list and a stemmer.
 
     `stopwords` is "none", a language, a file of words, or the words themselves. By default it is
-    the list of `language`, if there is one. The stemmers "porter" and "lancaster" are NLTK's.
+    the list of `language`, if there is one. "porter", "lancaster" and the lemmatiser "wordnet"
+    are NLTK's.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     language: str = "english"
     stopwords: str | tuple[str, ...] = "default"
-    stemmer: Literal["none", "snowball", "porter", "lancaster"] = "snowball"
+    stemmer: Literal["none", "snowball", "porter", "lancaster", "wordnet"] = "snowball"
 
     @field_validator("language", "stemmer", mode="before")
     @classmethod
@@ -61,7 +62,7 @@ class Analysis(BaseModel):
 
     @model_validator(mode="after")
     def _stemmer_fits_language(self) -> Self:
-        if self.stemmer in ("porter", "lancaster") and self.language != "english":
+        if self.stemmer not in ("none", "snowball") and self.language != "english":
             raise ValueError(f"{self.stemmer} stems English only; use snowball for {self.language}")
         return self
 
@@ -88,6 +89,9 @@ class Analysis(BaseModel):
 
     @cached_property
     def _nltk_stem(self) -> Callable[[str], str]:
+        if self.stemmer == "wordnet":
+            wordnet.wordnet()
+            return wordnet.lemma
         from nltk.stem import LancasterStemmer, PorterStemmer  # takes a second to import
 
         stemmer = PorterStemmer() if self.stemmer == "porter" else LancasterStemmer()

@@ -28,3 +28,25 @@ def places(starts: Ints) -> Ints:
 def totals(owner: Ints, values: ArrayLike | None, lists: int) -> Floats:
     """The sum of each list's values; with no values, its size."""
     return np.bincount(owner, values, minlength=lists).astype(np.float64, copy=False)
+
+
+def rows_of(starts: Ints, lists: Ints) -> tuple[Ints, Ints]:
+    """The chosen lists, end to end: their new starts, and where each of their values is."""
+    sizes = starts[lists + 1] - starts[lists]
+    new_starts = starts_of(sizes)
+    return new_starts, np.repeat(starts[lists] - new_starts[:-1], sizes) + np.arange(new_starts[-1])
+
+
+def among(values: Ints, ascending: Ints) -> Bools:
+    """Whether each value is in an ascending array, without reading all of that array."""
+    if not len(ascending):
+        return np.zeros(len(values), dtype=bool)
+    nearest = np.searchsorted(ascending, values.astype(ascending.dtype, copy=False))
+    return np.asarray(ascending.take(nearest, mode="clip") == values)
+
+
+def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Floats:
+    """Division in which anything over 0 is 0."""
+    top, bottom = np.broadcast_arrays(numerator, denominator)
+    quotient: Floats = np.divide(top, bottom, out=np.zeros(top.shape), where=bottom != 0)
+    return quotient

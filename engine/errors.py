@@ -10,13 +10,13 @@ class InputError(ValueError):
 
 def suggestion(wrong: str, valid: Iterable[str]) -> str:
     """A sentence that offers the nearest valid name, or all of them when none is near."""
-    by_lower_case = {name.lower(): name for name in valid}
-    nearest = difflib.get_close_matches(
-        wrong.lower(), by_lower_case, n=1, cutoff=0.5 if len(wrong) < 3 else 0.6
-    )
-    if nearest:
-        return f"Did you mean '{by_lower_case[nearest[0]]}'?"
-    return f"Choose from: {', '.join(by_lower_case.values())}."
+    likeness = {
+        name: difflib.SequenceMatcher(None, name.lower(), wrong.lower()).ratio() for name in valid
+    }
+    nearest = max(likeness, key=likeness.__getitem__, default="")
+    if likeness.get(nearest, 0) >= (0.5 if len(wrong) < 3 else 0.6):
+        return f"Did you mean '{nearest}'?"
+    return f"Choose from: {some(list(likeness), 40)}."
 
 
 def some(names: Sequence[str], shown: int = 5) -> str:

@@ -31,9 +31,7 @@ class Index:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._snapshot = snapshot = Snapshot(commits.open_segments(folder))
-        self._view = lru_cache(_VIEWS_KEPT)(
-            lambda analysis: View(snapshot, analysis, tuple(snapshot.fields))
-        )
+        self._view = lru_cache(_VIEWS_KEPT)(lambda analysis: View(snapshot, analysis))
 
     @classmethod
     def open(cls, folder: str | PathLike[str]) -> Self:
@@ -77,11 +75,13 @@ class Index:
         """The stored fields of a document."""
         return self._snapshot.stored(id)
 
+    def text(self, id: str) -> str:
+        """A document's fields as one text, the title first."""
+        return self._snapshot.text(id)
+
     def caption(self, id: str) -> str:
         """One short line for a document: its title, or how its text begins."""
-        document = self.document(id)
-        text = document.get("title", "").strip() or " ".join(list(document.values())[1:])
-        line = " ".join(text[:1000].split())
+        line = " ".join(self.document(id).get("title", "").split()) or self.text(id)
         return line if len(line) <= _CAPTION_LENGTH else f"{line[: _CAPTION_LENGTH - 3]}..."
 
     def view(self, analysis: Analysis = DEFAULT_ANALYSIS) -> View:
@@ -108,6 +108,5 @@ class Index:
         """The best documents for each topic. By default all cores share the topics."""
         if depth < 1:
             raise InputError(f"The depth must be 1 or more, not {depth}.")
-        view = self.view(analysis)
-        queries = Queries({str(topic): text for topic, text in topics.items()}, view)
-        return ranker.rank(view, queries, depth, threads)
+        texts = {str(topic): text for topic, text in topics.items()}
+        return ranker.rank(Queries.analysed(texts, self.view(analysis)), depth, threads)

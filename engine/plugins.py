@@ -22,7 +22,7 @@ def load_class(path: Path, name: str, base: type[Base]) -> type[Base]:
     module_name = _PREFIX + hashlib.sha256(bytes(path.resolve()) + source).hexdigest()[:32]
     if module_name not in sys.modules:
         module = sys.modules[module_name] = types.ModuleType(module_name)
-        module.__file__ = str(path)
+        module.__file__ = str(path := path.resolve())
         try:
             exec(compile(source, path, "exec"), vars(module))
         except Exception as error:

@@ -6,12 +6,21 @@ from typing import Self
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, starts_of, totals
-from engine.bags import Bags
-from engine.queries import Queries
+from engine.arrays import Floats, Ints, rows_of, totals
+from engine.bags import Bags, PostingLists
 from engine.view import View
 
-_NORMS_KEPT = 8
+
+def _statistic(compute: Callable[["Postings"], Floats]) -> "cached_property[Floats]":
+    """Computed on first use, and read-only, since all the settings of a grid share it."""
+
+    def read_only(postings: "Postings") -> Floats:
+        values = compute(postings)
+        values.flags.writeable = False
+        return values
+
+    read_only.__doc__ = compute.__doc__
+    return cached_property(read_only)
 
 
 class Postings:
@@ -22,54 +31,64 @@ class Postings:
     """
 
     def __init__(
-        self, view: View, bags: Bags, texts: Ints, counts: Ints, terms: Ints, repeats: Ints | int
+        self,
+        view: View,
+        lists: PostingLists,
+        terms: Ints,
+        documents: Bags,
+        queries: Bags | None = None,
     ) -> None:
-        self._view, self._bags, self._counts = view, bags, counts
-        self._terms, self._repeats = terms, repeats
-        self.texts = texts
+        """All the postings of `terms` or, with `queries`, the entries of those."""
+        self._view, self._lists, self._terms, self._documents = view, lists, terms, documents
+        self._bags = queries or documents
+        self._repeats: Ints | int = 1
+        if queries:
+            self.texts, self._counts = queries.texts, queries.counts
+        else:
+            self.starts, rows = rows_of(lists.starts, terms)
+            self.texts, self._counts = lists.documents[rows], lists.counts[rows]
+            self._repeats = np.diff(self.starts)
 
     @classmethod
-    def of_queries(cls, view: View, queries: Queries) -> Self:
-        return cls(view, queries.bags, queries.bags.texts, queries.bags.counts, queries.terms, 1)
+    def of_all(cls, view: View) -> Self:
+        return cls(view, view.lists, np.arange(len(view.terms)), view.bags)
 
-    @classmethod
-    def of_terms(cls, view: View, terms: Ints) -> Self:
-        first, sizes = view.starts[terms], view.starts[terms + 1] - view.starts[terms]
-        starts = starts_of(sizes)
-        rows = np.repeat(first - starts[:-1], sizes) + np.arange(starts[-1])
-        return cls(view, view.bags, view.bags.texts[rows], view.bags.counts[rows], terms, sizes)
-
-    @cached_property
+    @_statistic
     def tf(self) -> Floats:
         """How often the text holds the term."""
         return self._counts.astype(np.float64)
 
-    @cached_property
+    @_statistic
     def df(self) -> Floats:
         """How many documents hold the term."""
-        return np.repeat(self._view.df[self._terms], self._repeats)
+        return np.repeat(self._lists.df[self._terms], self._repeats)
 
-    @cached_property
+    @_statistic
     def cf(self) -> Floats:
         """How often the whole collection holds the term."""
-        return np.repeat(self._view.cf[self._terms], self._repeats)
+        return np.repeat(self._lists.cf[self._terms], self._repeats)
 
-    @cached_property
+    @_statistic
     def length(self) -> Floats:
         """The text's exact number of terms, stop words left out."""
         return self._bags.length.take(self.texts)
 
-    @cached_property
+    @_statistic
+    def full_length(self) -> Floats:
+        """The text's number of words, stop words included."""
+        return self._bags.full_length.take(self.texts)
+
+    @_statistic
     def distinct(self) -> Floats:
         """The text's number of different terms."""
         return self._bags.distinct.take(self.texts)
 
-    @cached_property
+    @_statistic
     def max_tf(self) -> Floats:
         """How often the text holds its most frequent term."""
         return self._bags.max_tf.take(self.texts)
 
-    @cached_property
+    @_statistic
     def characters(self) -> Floats:
         """The text's number of characters."""
         return self._bags.characters.take(self.texts)
@@ -82,31 +101,34 @@ class Postings:
     @property
     def total_length(self) -> float:
         """The number of terms in the collection."""
-        return self._view.total_length
+        return self._documents.total_length
 
     @property
     def average_length(self) -> float:
         """The mean length of a document."""
-        return self._view.total_length / max(self.N, 1)
+        return self.total_length / max(self.N, 1)
 
     @property
     def average_distinct(self) -> float:
         """The mean number of different terms in a document."""
-        return len(self._view.bags.texts) / max(self.N, 1)
+        return len(self._view.lists.documents) / max(self.N, 1)
+
+    @cached_property
+    def fields(self) -> dict[str, "Postings"]:
+        """For documents: the same pairs, counted in each field alone. There, tf may be 0."""
+        by_field = self._view.by_field.items()
+        return {
+            name: Postings(self._view, lists, self._terms, bags) for name, (lists, bags) in by_field
+        }
 
     def norm(self, weight: Callable[["Postings"], Floats]) -> Floats:
         """The Euclidean length of the text's vector: `weight` of all its terms, not only these.
 
         The documents' norms are kept, so pass an equal `weight` each time and not a new lambda.
         """
-        view = self._view
-        if self._bags is not view.bags:
+        if self._bags is not self._documents:
             return self._norms(weight)[self.texts]
-        if (norms := view.norms.get(weight)) is None:
-            if len(view.norms) >= _NORMS_KEPT:
-                view.norms.clear()
-            norms = Postings.of_terms(view, np.arange(len(view.terms)))._norms(weight)
-            view.norms[weight] = norms
+        norms = self._view.derived(weight, lambda: Postings.of_all(self._view)._norms(weight))
         return norms.take(self.texts)
 
     def _norms(self, weight: Callable[["Postings"], Floats]) -> Floats:

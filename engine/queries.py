@@ -2,48 +2,69 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
+from typing import Any, Self
 
 import numpy as np
+import polars as pl
+from scipy import sparse
 
 from engine import words
-from engine.arrays import Ints, owners, starts_of
-from engine.bags import Bags
+from engine.arrays import Floats, Ints, owners, starts_of
+from engine.bags import Bags, PostingLists
+from engine.postings import Postings
 from engine.view import View
 
-_UNKNOWN = -1
+UNKNOWN, STOPPED = -1, -2
 
 
+@dataclass(frozen=True, eq=False)
 class Queries:
-    """Query i has the entries of `terms` and `bags` from `starts[i]` up to `starts[i + 1]`.
+    """Query i has the `terms`, `counts` and `boosts` from `starts[i]` up to `starts[i + 1]`.
 
     Terms that no document holds are left out. The others are in order, so that scores are summed
     in one order however the query is worded.
     """
 
-    def __init__(self, topics: Mapping[str, str], view: View) -> None:
-        self.topics = list(topics)
-        self.texts = list(topics.values())
-        spelt = words.split(self.texts)
+    view: View
+    topics: list[str]
+    texts: list[str]
+    wordings: list[list[int]]
+    """Each query's words as they stand: a term, `UNKNOWN` or `STOPPED`."""
+    starts: Ints
+    terms: Ints
+    counts: Ints
+    boosts: Floats
+    """What feedback, expansion or query syntax multiplies a term's weight by."""
+    lists: PostingLists
+    names: pl.Series
+    """With `lists`, what `terms` refers to: the view's own, unless a ranker adds phrases."""
+
+    @classmethod
+    def analysed(cls, topics: Mapping[str, str], view: View) -> Self:
+        spelt = words.split(list(topics.values()))
         spellings = list(set(chain.from_iterable(spelt)))
         terms = view.analysis.terms([words.fold(spelling) for spelling in spellings])
         number_of = {
-            spelling: view.number_of.get(term, _UNKNOWN)
+            spelling: STOPPED if term is None else view.number_of.get(term, UNKNOWN)
             for spelling, term in zip(spellings, terms, strict=True)
-            if term is not None
         }
-        tallies = [
-            Counter(sorted([number_of[spelling] for spelling in query if spelling in number_of]))
-            for query in spelt
-        ]
-        self.has_unknown_term = [bool(tally.pop(_UNKNOWN, 0)) for tally in tallies]
-        self.starts = starts_of([len(tally) for tally in tallies])
-        self.terms: Ints = np.fromiter(chain.from_iterable(tallies), np.int64)
-        self.bags = Bags(
-            len(tallies),
-            owners(self.starts),
-            np.fromiter(chain.from_iterable(tally.values() for tally in tallies), np.int64),
-            lambda: np.array([len(text) for text in self.texts], dtype=np.float64),
+        wordings = [[number_of[spelling] for spelling in query] for query in spelt]
+        tallies = [Counter(sorted([term for term in query if term >= 0])) for query in wordings]
+        counts = np.fromiter(chain.from_iterable(tally.values() for tally in tallies), np.int64)
+        return cls(
+            view,
+            list(topics),
+            list(topics.values()),
+            wordings,
+            starts=starts_of([len(tally) for tally in tallies]),
+            terms=np.fromiter(chain.from_iterable(tallies), np.int64),
+            counts=counts,
+            boosts=np.ones(len(counts)),
+            lists=view.lists,
+            names=view.terms,
         )
 
     def __len__(self) -> int:
@@ -51,3 +72,40 @@ class Queries:
 
     def entries(self, query: int) -> slice:
         return slice(self.starts[query], self.starts[query + 1])
+
+    @property
+    def weights(self) -> Floats:
+        return self.counts * self.boosts
+
+    def matrix(self, values: Floats | None = None) -> Any:
+        """A sparse matrix of queries by terms, holding `values` or else the weights."""
+        rows: Any = (self.weights if values is None else values, self.terms, self.starts)
+        return sparse.csr_array(rows, shape=(len(self), len(self.names)))
+
+    def reweighted(self, matrix: Any) -> Self:
+        """The queries with the terms and weights of a sparse matrix. Weights up to 0 drop out."""
+        kept = sparse.csr_array(matrix.multiply(matrix > 0))
+        kept.eliminate_zeros()
+        kept.sort_indices()
+        starts, terms = kept.indptr.astype(np.int64), kept.indices.astype(np.int64)
+        return replace(
+            self, starts=starts, terms=terms, counts=np.ones_like(terms), boosts=kept.data
+        )
+
+    @cached_property
+    def own_postings(self) -> Postings:
+        """A pair for each entry."""
+        bags = Bags(
+            len(self),
+            owners(self.starts),
+            self.counts,
+            lambda: np.array(list(map(len, self.wordings)), dtype=np.float64),
+            lambda: np.array(list(map(len, self.texts)), dtype=np.float64),
+        )
+        return Postings(self.view, self.lists, self.terms, self.view.bags, bags)
+
+    @cached_property
+    def document_postings(self) -> tuple[Postings, Ints]:
+        """The postings of the batch's distinct terms, and each entry's number among those."""
+        terms, numbers = np.unique(self.terms, return_inverse=True)
+        return Postings(self.view, self.lists, terms, self.view.bags), numbers

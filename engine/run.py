@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from engine.arrays import Bools, Floats, Ints, owners, places, starts_of
+from engine.arrays import Bools, Floats, Ints, among, owners, places, rows_of, starts_of
 
 
 class Hit(NamedTuple):
@@ -33,10 +33,8 @@ class Run(Mapping[str, list[Hit]]):
     """For an unranked system: all the documents that topic i matches, whatever the depth."""
 
     def __getitem__(self, topic: str) -> list[Hit]:
-        number = self._numbers[topic]
-        rows = slice(self.starts[number], self.starts[number + 1])
-        ids = self.ids.gather(self.documents[rows]).to_list()
-        return list(map(Hit, ids, self.scores[rows].tolist()))
+        documents, scores = self.rows_of(self._numbers[topic])
+        return list(map(Hit, self.ids.gather(documents).to_list(), scores.tolist()))
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.topics)
@@ -72,19 +70,67 @@ class Run(Mapping[str, list[Hit]]):
             self, starts=starts, documents=self.documents[rows], scores=self.scores[rows]
         )
 
-    def without_self(self) -> Self:
-        """The run in which no topic retrieves the document that has its own id."""
-        others = self.keeping(
-            self.to_frame().select(pl.col("topic") != pl.col("document"))[:, 0].to_numpy()
-        )
+    @property
+    def depth(self) -> int:
+        """The length of the longest ranking."""
+        return int(np.diff(self.starts).max(initial=0))
+
+    def without(self, hidden: "Run") -> Self:
+        """Leaves out the documents that another run, on the same topics and index, has."""
+
+        def cells(run: Run) -> Ints:
+            return owners(run.starts).astype(np.int64) * len(self.ids) + run.documents
+
+        rest = self.keeping(~among(cells(self), np.sort(cells(hidden))))
         if (matches := self.matches) is None:
-            return others
+            return rest
 
         def other_matches(topic: int) -> Ints:
-            documents = matches(topic)
-            return documents.compress(documents != self.ids.index_of(self.topics[topic]))
+            return np.setdiff1d(matches(topic), hidden.rows_of(topic)[0], assume_unique=True)
 
-        return replace(others, matches=other_matches)
+        return replace(rest, matches=other_matches)
+
+    def rows_of(self, topic: int) -> tuple[Ints, Floats]:
+        rows = slice(self.starts[topic], self.starts[topic + 1])
+        return self.documents[rows], self.scores[rows]
+
+    def of_topics(self, numbers: Sequence[int]) -> Self:
+        starts, rows = rows_of(self.starts, np.array(numbers, dtype=np.int64))
+        matches = self.matches
+        return replace(
+            self,
+            topics=[self.topics[number] for number in numbers],
+            starts=starts,
+            documents=self.documents[rows],
+            scores=self.scores[rows],
+            matches=matches and (lambda topic: matches(numbers[topic])),
+        )
+
+    @classmethod
+    def spliced(cls, runs: Sequence["Run"]) -> "Run":
+        """Takes topic i from run i. The runs have the same topics, and come from one index."""
+        tables = {id(run.ids): run.ids for run in runs}
+        offset_of = dict(
+            zip(tables, starts_of(list(map(len, tables.values()))).tolist(), strict=False)
+        )
+        lists = [run.rows_of(topic) for topic, run in enumerate(runs)]
+        lists = [
+            (found + offset_of[id(run.ids)], scores)
+            for run, (found, scores) in zip(runs, lists, strict=True)
+        ]
+        ids = runs[0].ids if len(tables) == 1 else pl.concat(tables.values())
+        whole = replace(
+            cls.of_lists(runs[0].topics, lists, ids),
+            from_index=runs[0].from_index and len(tables) == 1,
+        )
+        if not any(run.matches for run in runs) or len(tables) > 1:
+            return whole
+
+        def matches(topic: int) -> Ints:
+            own = runs[topic].matches
+            return own(topic) if own else np.sort(lists[topic][0])
+
+        return replace(whole, matches=matches)
 
     @classmethod
     def of_lists(

@@ -1,12 +1,14 @@
 """The documents of an index at one commit, numbered in order of id across its segments."""
 
 from bisect import bisect_left
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
 from engine.arrays import Floats, Ints
+from engine.hashes import value_hash
 from engine.store.segment import SegmentFiles
 from engine.words import numbers_in
 
@@ -29,13 +31,31 @@ class Snapshot:
             numbers[-1][list(files.segment.deleted)] = -1
         return numbers
 
-    def characters(self, fields: tuple[str, ...]) -> Floats:
-        """The number of characters in these fields of each document."""
-        characters = np.zeros(len(self.ids))
+    @cached_property
+    def key(self) -> str:
+        """Changes with every commit that changes anything."""
+        segments = (files.segment for files in self.segments)
+        return value_hash([(segment.segid, sorted(segment.deleted)) for segment in segments])
+
+    def words(self, fields: list[str]) -> Floats:
+        """The number of words in these fields of each document."""
+        return self._total(fields, lambda files, field: files.fields[field].lengths)
+
+    def characters(self, fields: list[str]) -> Floats:
+        return self._total(fields, SegmentFiles.characters)
+
+    def _total(self, fields: list[str], count: Callable[[SegmentFiles, str], Ints]) -> Floats:
+        total = np.zeros(len(self.ids))
         for files, numbers in zip(self.segments, self.numbers, strict=True):
             for field in set(fields) & set(files.segment.fields):
-                characters[numbers[files.live]] += files.characters(field)[files.live]
-        return characters
+                total[numbers[files.live]] += count(files, field)[files.live]
+        return total
+
+    def text(self, id: str) -> str:
+        """A document's fields as one text, the title first."""
+        stored = self.stored(id)
+        fields = sorted(stored.keys() - {"id"}, key=lambda field: (field != "title", field))
+        return " ".join(" ".join(stored[field] for field in fields).split())
 
     def stored(self, id: str) -> dict[str, str]:
         for files, ids in zip(self.segments, self._listed_ids, strict=True):

@@ -1,23 +1,45 @@
 """Describes the rankers, measures and collections, each by its name and some lines of text."""
 
 import dataclasses
+from collections.abc import Iterable
+from typing import Any
 
 Entries = dict[str, list[str]]
 
 
 def rankers() -> Entries:
+    """Rankers, then the other methods under the key of a system that takes them."""
+    from engine.feedback.contract import feedback_methods
+    from engine.feedback.synonyms import Synonyms
     from engine.rankers import contract
+    from engine.systems.fusion import fusion_methods
+    from engine.systems.learned import LambdaMart
+    from engine.systems.reranking import CrossEncoder
 
+    groups: dict[str, Iterable[Any]] = {
+        "": contract.rankers().values(),
+        "feedback: ": feedback_methods().values(),
+        "expansion: ": [Synonyms],
+        "fuse: ": fusion_methods().values(),
+        "learn: ": [LambdaMart],
+        "rerank: ": [CrossEncoder],
+    }
     return {
-        name: [
+        key + kind.name: [
             *kind.description(),
             *(
-                f"- {field.serialization_alias or parameter} = {field.default}: {field.description}"
-                for parameter, field in kind.model_fields.items()
+                f"- {field.serialization_alias or name}{_default(field.default)}: "
+                f"{field.description}"
+                for name, field in kind.model_fields.items()
             ),
         ]
-        for name, kind in contract.rankers().items()
+        for key, kinds in groups.items()
+        for kind in kinds
     }
+
+
+def _default(value: Any) -> str:
+    return "" if value in (None, "", {}) else f" = {value}"
 
 
 def measures() -> Entries:

@@ -1,12 +1,12 @@
 """Attaches judgments to runs. Missing and unjudged topics are settled here, for every measure."""
 
-from collections.abc import Callable
-from functools import cache, partial
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache, partial
 
 import numpy as np
 import polars as pl
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats, Ints, among
 from engine.errors import InputError, counted, some
 from engine.run import Run
 from engine.words import numbers_in
@@ -21,6 +21,7 @@ class Judge:
     def __init__(self, judgments: Judgments, collection: pl.Series | int | None = None) -> None:
         self.judgments = judgments
         self._ids, self._size, self._absent = None, None, None
+        self._topic_numbers = lru_cache(1)(self._match_topics)
         self.warnings: list[str] = []
         if not isinstance(collection, pl.Series):
             self._size = collection
@@ -42,7 +43,8 @@ class Judge:
 
     def rankings(self, run: Run, name: str = "The run") -> tuple[Rankings, list[str]]:
         """The run's rankings for every judged topic, and warnings about what did not fit."""
-        topic_of, warnings = self._match_topics(run, name)
+        topic_of, unjudged = self._topic_numbers(tuple(run.topics))
+        warnings = self._misfits(run, name, topic_of, unjudged)
         same_ids = run.ids is self._ids
         judged_as = self._judged_as if same_ids else self._match_documents(run.ids)
         document = judged_as[run.documents]
@@ -72,40 +74,49 @@ class Judge:
         )
         return rankings, warnings
 
+    def grades(self, topics: Sequence[str], topic: Ints, documents: Ints) -> Floats:
+        """The grade of each of the collection's `documents` for `topics[topic]`; 0 if unjudged."""
+        judged_topic = numbers_in(pl.Series(self.judgments.topics), pl.Series(trec_list(topics)))
+        document = self._judged_as[documents]
+        rows = self.judgments.rows_of(judged_topic[topic], document)
+        return np.where((rows >= 0) & (document >= 0), self.judgments.grade[rows], 0)
+
     def _match_documents(self, ids: pl.Series) -> Ints:
         # Encoding millions of ids is slow, and matters only if some judged id has an escape.
         judged = self.judgments.ids
         return numbers_in(judged, trec_form(ids) if judged.str.contains("%").any() else ids)
 
-    def _match_topics(self, run: Run, name: str) -> tuple[Ints, list[str]]:
-        """For each of the run's topics, its number among the judged ones, or -1."""
+    def _match_topics(self, run_topics: tuple[str, ...]) -> tuple[Ints, list[str]]:
+        """For each topic its number among the judged ones, or -1; and those with -1."""
+        topics = trec_list(run_topics)
+        padded = padding_matches(topics, self.judgments.topics)
+        number_of = {topic: number for number, topic in enumerate(self.judgments.topics)}
+        numbers = [number_of.get(padded.get(topic, topic), -1) for topic in topics]
+        unjudged = [topic for topic, number in zip(topics, numbers, strict=True) if number < 0]
+        return np.array(numbers, dtype=np.int64), unjudged
+
+    def _misfits(self, run: Run, name: str, topic_of: Ints, unjudged: list[str]) -> list[str]:
         judged = self.judgments.topics
-        topics = trec_list(run.topics)
-        padded = padding_matches(topics, judged)
-        topics = [padded.get(topic, topic) for topic in topics]
-        number_of = {topic: number for number, topic in enumerate(judged)}
-        unjudged = [topic for topic in topics if topic not in number_of]
-        if topics and len(unjudged) == len(topics):
+        if not len(run):
+            return [f"{name} is empty, so every topic scores as if nothing was found."]
+        if len(unjudged) == len(run):
             raise InputError(
-                f"{name} and the judgments have no topic in common. The run has {some(topics)}; "
+                f"{name} and the judgments have no topic in common. The run has {some(unjudged)}; "
                 f"the judgments have {some(judged)}."
             )
-        answered = {topic for topic, size in zip(topics, np.diff(run.starts), strict=True) if size}
-        missing = [topic for topic in judged if topic not in answered]
         warnings = []
-        if not topics:
-            warnings.append(f"{name} is empty, so every topic scores as if nothing was found.")
-        elif missing and not run.matches:
+        missing = np.setdiff1d(np.arange(len(judged)), topic_of[np.diff(run.starts) > 0])
+        if len(missing) and not run.matches:
             warnings.append(
                 f"{name} has no results for {counted(len(missing), 'judged topic')}, scored as "
-                f"finding nothing: {some(missing)}."
+                f"finding nothing: {some([judged[topic] for topic in missing])}."
             )
         if unjudged:
             warnings.append(
                 f"{name} has {counted(len(unjudged), 'unjudged topic')}, left out: "
                 f"{some(unjudged)}."
             )
-        return np.array([number_of.get(topic, -1) for topic in topics], dtype=np.int64), warnings
+        return warnings
 
     def _whole_sets(
         self, matches: Callable[[int], Ints], topic_of: Ints, judged_as: Ints
@@ -120,10 +131,7 @@ class Judge:
         for number, topic in enumerate(topic_of):
             if topic >= 0 and len(members := matches(number)):
                 rows = slice(starts[topic], starts[topic + 1])
-                wanted = in_collection[judgments.document[rows]].astype(members.dtype)
-                matched[rows] = (
-                    members.take(np.searchsorted(members, wanted), mode="clip") == wanted
-                )
+                matched[rows] = among(in_collection[judgments.document[rows]], members)
                 sizes[topic] = len(members)
         return sizes, np.flatnonzero(matched)
 

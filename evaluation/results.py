@@ -47,6 +47,24 @@ class SystemResult:
     settings: dict[str, Any] = field(default_factory=dict)
     cost: Cost | None = None
     variant: Variant | None = None
+    tuning: dict[str, Any] | None = None
+    """Each fold's choice, each candidate's figure, and the choice when refitted on all topics."""
+
+    @property
+    def shown_settings(self) -> dict[str, Any]:
+        """Without the text of any learnt model."""
+
+        def shown(settings: dict[str, Any]) -> dict[str, Any]:
+            is_learnt = isinstance(settings.get("learn"), str)
+            kept = {
+                key: value for key, value in settings.items() if not is_learnt or key != "model"
+            }
+            return {
+                key: shown(value) if isinstance(value, dict) else value
+                for key, value in kept.items()
+            }
+
+        return shown(self.settings)
 
 
 @dataclass(frozen=True)
@@ -59,6 +77,10 @@ class Subject:
     topic_texts: Mapping[str, str] = field(default_factory=dict)
     captions: Callable[[list[str]], list[str]] | None = None
     """A line of text for each document id."""
+    collection: Any = None
+    """How a config refers to it."""
+    protocol: str = ""
+    """A sentence or two on any folds, training topics or residual collection."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -150,6 +172,7 @@ class Results:
             "format": FORMAT_VERSION,
             "title": self.subject.title,
             "notice": self.subject.notice,
+            "protocol": self.subject.protocol,
             "winner": self.winner,
             "baseline": self.baseline,
             "measures": [str(measure) for measure in self.measures],
@@ -169,7 +192,8 @@ class Results:
     def _system_json(self, name: str) -> dict[str, Any]:
         system = self.systems[name]
         return {
-            "settings": system.settings,
+            "settings": system.shown_settings,
+            "tuning": system.tuning,
             "mean": system.scores.mean,
             "interval": _finite({str(each): self.interval(name, each) for each in self.measures}),
             "tests": {measure: _finite(vars(test)) for measure, test in self.tests[name].items()},

@@ -25,6 +25,7 @@ class Scores(Mapping[str, float]):
     def __init__(self, rankings: Rankings, measures: Iterable[Measure]) -> None:
         self.topics = rankings.judgments.topics
         self.by_topic: dict[str, Floats] = {}
+        self.parts: dict[str, Floats] = {}
         self.contributions: dict[str, Floats] = {}
         for measure in measures:
             prepared = measure.prepare(rankings)
@@ -32,7 +33,8 @@ class Scores(Mapping[str, float]):
                 values = np.asarray(measure.per_topic(prepared), dtype=np.float64)
                 is_sound = values.shape == (rankings.size,) and np.isfinite(values).all()
                 measure.require(is_sound, "per_topic must give one finite number per topic")
-                self.contributions[str(measure)] = measure.contributions(prepared, values)
+                parts = self.parts[str(measure)] = measure.parts(prepared, values)
+                self.contributions[str(measure)] = measure.contributions(parts)
             self.by_topic[str(measure)] = values
         self.mean = {
             name: math.fsum(values.tolist()) / len(values)

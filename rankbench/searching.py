@@ -32,6 +32,7 @@ def index(sources: tuple[Path, ...], folder: Path, delete: tuple[str, ...]) -> N
 @option("--config", type=PATH, help="Search with a config's system, in its collection.")
 @option("--system", help="Which of the config's systems.  [default: its baseline]")
 @option("-k", "depth", type=POSITIVE, default=10, help="How many results to show.")
+@option("--explain", is_flag=True, help="Break each score down, and show what feedback added.")
 @option("--json", "as_json", is_flag=True, help="Print ids and scores as JSON.")
 def search(
     query: str,
@@ -40,31 +41,43 @@ def search(
     config: Path | None,
     system: str | None,
     depth: int,
+    explain: bool,
     as_json: bool,
 ) -> None:
     """Search with BM25, or with a config's system."""
-    from engine import Index
-    from evaluation import load_collection
-    from evaluation.experiment.config import Config
+    from engine import Index, Retriever
+    from evaluation import load_collection, load_system
+    from evaluation.experiment.loading import Searcher
 
     if (folder and collection) or not (folder or collection or config):
         raise InputError("Say where to search: --index DIR, --collection NAME or --config FILE.")
     if system and not config:
         raise InputError("--system picks one of a config's systems, so give --config too.")
     if config:
-        experiment = Config.load(config, collection)
-        searched = Index.open(folder) if folder else experiment.collection.index
-        hits = experiment.searchable(system).search(searched, query, depth)
+        searcher = load_system(config, system, folder, collection)
     else:
-        searched = Index.open(folder) if folder else load_collection(str(collection)).index
-        hits = searched.search(query, depth=depth)
+        index = Index.open(folder) if folder else load_collection(str(collection)).index
+        searcher = Searcher(Retriever(), index)
+    explanation = searcher.explain(query, depth) if explain else None
+    hits = explanation.hits if explanation else searcher.search(query, depth)
     if as_json:
-        print(json.dumps([hit._asdict() for hit in hits]))
-    elif hits:
-        rows = [
-            [str(rank), hit.id, f"{hit.score:.4f}", searched.caption(hit.id)]
-            for rank, hit in enumerate(hits, 1)
-        ]
-        terminal.show_table(["Rank", "Id", "Score", "Document"], rows, left=(1, 3))
-    else:
+        found = [hit._asdict() for hit in hits]
+        for entry, parts in zip(found, explanation.parts if explanation else (), strict=False):
+            entry |= {"parts": parts, "added": explanation and explanation.added}
+        print(json.dumps(found))
+        return
+    if not hits:
         terminal.note("No document matches.")
+        return
+    if explanation and explanation.added:
+        added = ", ".join(f"{term} {weight:.3f}" for term, weight in explanation.added.items())
+        terminal.say(f"Added to the query: {added}\n")
+    rows = []
+    for rank, hit in enumerate(hits, 1):
+        rows.append([str(rank), hit.id, f"{hit.score:.4f}", searcher.index.caption(hit.id)])
+        parts = explanation.parts[rank - 1] if explanation else {}
+        rows += [
+            ["", "", f"{parts[name]:+.4f}", f"  {name}"]
+            for name in sorted(parts, key=lambda name: -parts[name])
+        ]
+    terminal.show_table(["Rank", "Id", "Score", "Document"], rows, left=(1, 3))

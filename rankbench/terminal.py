@@ -70,6 +70,8 @@ def show_results(results: "Results", per_topic: bool = False) -> None:
         show(tables.per_topic(results))
     show(tables.effectiveness(results))
     show(tables.comparisons(results, only_first_measure=results.statistics.pairs != "all"))
+    for _, choices in tables.fold_choices(results):
+        show(choices)
     show(tables.cost(results))
     say(f"\n{results.verdict}")
 

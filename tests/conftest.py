@@ -8,7 +8,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 from playwright.sync_api import sync_playwright
 
-from engine import Index
+from engine import Index, InputError
+from engine.wordnet import wordnet
 from rankbench.cli import main
 
 settings.register_profile(
@@ -92,6 +93,14 @@ def page(browser):
     yield page
     page.close()
     assert faults == []
+
+
+@pytest.fixture
+def needs_wordnet():
+    try:
+        wordnet()
+    except InputError as error:
+        pytest.skip(str(error))
 
 
 class Outcome(NamedTuple):

@@ -11,7 +11,6 @@ from engine.arrays import Floats, Ints
 from engine.queries import Queries
 from engine.rankers.contract import Ranker, SetRanker
 from engine.run import Run
-from engine.view import View
 
 
 class Everything(SetRanker):
@@ -22,8 +21,8 @@ class Everything(SetRanker):
 
     name: ClassVar[str] = "everything"
 
-    def matches(self, view: View, queries: Queries, query: int) -> Ints:
-        return _all_documents(view.size)
+    def matches(self, queries: Queries, query: int) -> Ints:
+        return _all_documents(queries.view.size)
 
 
 @lru_cache(maxsize=1)
@@ -36,7 +35,7 @@ class Nothing(SetRanker):
 
     name: ClassVar[str] = "nothing"
 
-    def matches(self, view: View, queries: Queries, query: int) -> Ints:
+    def matches(self, queries: Queries, query: int) -> Ints:
         return np.empty(0, np.int32)
 
 
@@ -50,7 +49,8 @@ class Random(Ranker):
 
     seed: int = Field(default=0, ge=0, description="another seed gives another order")
 
-    def rank(self, view: View, queries: Queries, depth: int, threads: int | None) -> Run:
+    def rank(self, queries: Queries, depth: int, threads: int | None) -> Run:
+        view = queries.view
         rankings = [self._draw(text, view.size, min(depth, view.size)) for text in queries.texts]
         return Run.of_lists(queries.topics, rankings, view.ids)
 

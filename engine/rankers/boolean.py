@@ -1,12 +1,12 @@
 from typing import Annotated, ClassVar, Literal
 
 import numpy as np
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
-from engine.arrays import Ints
-from engine.queries import Queries
+from engine.arrays import Ints, among
+from engine.queries import UNKNOWN, Queries
 from engine.rankers.contract import SetRanker
-from engine.view import View
+from engine.settings import AnyCase
 
 
 class Boolean(SetRanker):
@@ -17,23 +17,19 @@ class Boolean(SetRanker):
 
     name: ClassVar[str] = "boolean"
 
-    operator: Annotated[Literal["and", "or"], BeforeValidator(lambda text: str(text).lower())] = (
-        Field(default="and", description="and, or")
-    )
+    operator: Annotated[Literal["and", "or"], AnyCase] = Field(default="and", description="and, or")
 
-    def matches(self, view: View, queries: Queries, query: int) -> Ints:
+    def matches(self, queries: Queries, query: int) -> Ints:
         terms = queries.terms[queries.entries(query)]
-        lists = sorted((view.documents_with(term) for term in terms), key=len)
+        lists = sorted((queries.lists.of(term)[0] for term in terms), key=len)
         if self.operator == "or":
-            matched = np.zeros(view.size, dtype=bool)
+            matched = np.zeros(queries.view.size, dtype=bool)
             for documents in lists:
                 matched[documents] = True
             return np.flatnonzero(matched)
-        if not lists or queries.has_unknown_term[query]:
+        if not lists or UNKNOWN in queries.wordings[query]:
             return np.empty(0, np.int32)
         common = lists[0]
         for documents in lists[1:]:
-            common = common[
-                documents.take(np.searchsorted(documents, common), mode="clip") == common
-            ]
+            common = common[among(common, documents)]
         return common

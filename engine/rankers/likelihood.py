@@ -7,10 +7,15 @@ from pydantic import AliasChoices, Field
 
 from engine.arrays import Floats
 from engine.postings import Postings
+from engine.rankers.fields import FieldWeights, weighted_fields
 from engine.rankers.formula import Formula
 
 
-class Dirichlet(Formula):
+class Likelihood(Formula):
+    scores_are_logs: ClassVar[bool] = True
+
+
+class Dirichlet(Likelihood):
     """Query likelihood with Dirichlet smoothing (Zhai and Lafferty, SIGIR 2001).
 
     sum of qtf * ln((tf + mu * p) / (length + mu)), where p = cf / total length
@@ -27,7 +32,7 @@ class Dirichlet(Formula):
         return np.log(self.mu * d.cf / d.total_length), -np.log(d.length + self.mu)
 
 
-class JelinekMercer(Formula):
+class JelinekMercer(Likelihood):
     """Query likelihood with Jelinek-Mercer smoothing (Zhai and Lafferty, SIGIR 2001).
 
     sum of qtf * ln((1 - lambda) * tf / length + lambda * p), where p = cf / total length
@@ -49,3 +54,53 @@ class JelinekMercer(Formula):
 
     def absent_weight(self, d: Postings) -> tuple[Floats, float]:
         return np.log(self.lambda_ * d.cf / d.total_length), 0.0
+
+
+class AbsoluteDiscounting(Likelihood):
+    """Query likelihood with absolute discounting (Zhai and Lafferty, SIGIR 2001).
+
+    sum of qtf * ln((max(tf - delta, 0) + delta * distinct terms * p) / length)
+    p = cf / total length
+    """
+
+    name: ClassVar[str] = "absolute-discounting"
+
+    delta: float = Field(default=0.7, gt=0, le=1, description="taken from each term's count")
+
+    def weight(self, d: Postings) -> Floats:
+        borrowed = self.delta * d.distinct * d.cf / d.total_length
+        return np.log((d.tf - self.delta + borrowed) / d.length)
+
+    def absent_weight(self, d: Postings) -> tuple[Floats, Floats]:
+        return np.log(d.cf / d.total_length), np.log(self.delta * d.distinct / d.length)
+
+
+class FieldMixture(Likelihood):
+    """A mixture of the fields' language models (Ogilvie and Callan, SIGIR 2003).
+
+    sum of qtf * ln(sum, over fields, of share * (tf + mu * p) / (length + mu))
+    share = weight / sum of weights; p = cf / total length, over all fields
+    """
+
+    name: ClassVar[str] = "field-mixture"
+
+    weights: FieldWeights = Field(default={}, description="such as {title: 3}; other fields have 1")
+    mu: float | None = Field(default=None, gt=0, description="by default, each field's mean length")
+
+    def weight(self, d: Postings) -> Floats:
+        own, borrowed = self._mixture(d)
+        return np.log(own + borrowed * d.cf / d.total_length)
+
+    def absent_weight(self, d: Postings) -> tuple[Floats, Floats]:
+        return np.log(d.cf / d.total_length), np.log(self._mixture(d)[1])
+
+    def _mixture(self, d: Postings) -> tuple[Floats, Floats]:
+        """The probability that the document's own words give, and the collection's share."""
+        fields = weighted_fields(d, self.weights)
+        own, borrowed = np.zeros((2, len(d.tf)))
+        for weight, field in fields:
+            mu = self.mu or field.average_length or 1
+            share = weight / sum(weight for weight, _ in fields) / (field.length + mu)
+            own += share * field.tf
+            borrowed += share * mu
+        return own, borrowed

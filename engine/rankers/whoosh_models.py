@@ -1,14 +1,17 @@
-from typing import Any, ClassVar, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
-from pydantic import Field, field_validator, model_validator
-from whoosh import query, scoring
+from pydantic import Field, model_validator
+from whoosh import scoring
+from whoosh.query import Or, Term
 from whoosh.searching import Searcher
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats, Ints, totals
 from engine.queries import Queries
 from engine.rankers.contract import Ranker
 from engine.run import Run
+from engine.settings import AnyCase
+from engine.store.searcher import whoosh_reader
 from engine.view import View
 
 # Each model's class, and our names for its parameters. Whoosh's DFree crashes, so it is not here.
@@ -27,18 +30,14 @@ class Whoosh(Ranker):
     """
 
     name: ClassVar[str] = "whoosh"
+    weighs_terms: ClassVar[bool] = True
 
-    model: Literal["bm25f", "tf_idf", "pl2", "frequency"] = Field(
+    model: Annotated[Literal["bm25f", "tf_idf", "pl2", "frequency"], AnyCase] = Field(
         default="bm25f", description=", ".join(MODELS)
     )
     k1: float = Field(default=1.2, ge=0, description="for bm25f")
     b: float = Field(default=0.75, ge=0, le=1, description="for bm25f")
     c: float = Field(default=1.0, gt=0, description="for pl2")
-
-    @field_validator("model", mode="before")
-    @classmethod
-    def _any_case(cls, model: Any) -> str:
-        return str(model).lower()
 
     @model_validator(mode="after")
     def _parameters_fit_model(self) -> Self:
@@ -47,29 +46,35 @@ class Whoosh(Ranker):
                 raise ValueError(f"Whoosh's {self.model} has no parameter {parameter}")
         return self
 
-    def rank(self, view: View, queries: Queries, depth: int, threads: int | None) -> Run:
+    def rank(self, queries: Queries, depth: int, threads: int | None) -> Run:
+        weights, rankings = queries.weights, []
+        for entries in map(queries.entries, range(len(queries))):
+            documents, scores = self._search(queries.view, queries.terms[entries], weights[entries])
+            # Whoosh gives ties to the earlier document, so its full results are ordered again.
+            best = np.lexsort((documents, scores))[::-1][:depth]
+            rankings.append((documents[best], scores[best]))
+        return Run.of_lists(queries.topics, rankings, queries.view.ids)
+
+    def explain(self, query: Queries, documents: Ints) -> dict[str, Floats]:
+        parts = {}
+        for term, weight in zip(query.terms[:, None], query.weights[:, None], strict=True):
+            holders, scores = self._search(query.view, term, weight)
+            parts[query.names[int(term[0])]] = totals(holders, scores, query.view.size)[documents]
+        return parts
+
+    def _search(self, view: View, terms: Ints, boosts: Floats) -> tuple[Ints, Floats]:
         model, parameters = MODELS[self.model]
         weighting = model(**{theirs: getattr(self, ours) for ours, theirs in parameters.items()})
-        searcher = Searcher(view.whoosh_reader, weighting, closereader=False)
-        rankings = []
-        for number in range(len(queries)):
-            entries = queries.entries(number)
-            terms = view.terms.gather(queries.terms[entries])
-            any_term = query.Or(
-                [
-                    query.Term(field, term, boost=float(count))
-                    for term, count in zip(terms, queries.bags.counts[entries], strict=True)
-                    for field in view.fields
-                ]
-            )
-            # On small indexes Whoosh would pick a matcher that drops scores of zero or less.
-            any_term.matcher_type = query.Or.DEFAULT_MATCHER
-            rankings.append(_best(searcher.search(any_term, limit=None), depth))
-        return Run.of_lists(queries.topics, rankings, view.ids)
-
-
-def _best(results: Any, depth: int) -> tuple[Ints, Floats]:
-    """Whoosh gives ties to the earlier document, so its full results are ordered again."""
-    hits = np.array(list(results.items()), dtype=[("document", np.int32), ("score", np.float64)])
-    order = np.lexsort((hits["document"], hits["score"]))[::-1][:depth]
-    return hits["document"][order], hits["score"][order]
+        reader = view.derived("whoosh", lambda: whoosh_reader(view))
+        any_term = Or(
+            [
+                Term(field, term, boost=boost)
+                for term, boost in zip(view.terms.gather(terms), boosts.tolist(), strict=True)
+                for field in view.fields
+            ]
+        )
+        # On small indexes Whoosh would pick a matcher that drops scores of zero or less.
+        any_term.matcher_type = Or.DEFAULT_MATCHER
+        results = Searcher(reader, weighting, closereader=False).search(any_term, limit=None)
+        hits = np.array(list(results.items()), [("document", np.int32), ("score", np.float64)])
+        return hits["document"], hits["score"]

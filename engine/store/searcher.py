@@ -1,15 +1,18 @@
-"""Whoosh's searcher, over the index as an analysis sees it."""
+"""Whoosh's reader, over the index as an analysis sees it."""
 
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
 from whoosh.filedb.filestore import RamStorage
 from whoosh.reading import SegmentReader
 
+from engine.arrays import starts_of
 from engine.store.codec import ArrayCodec
 from engine.store.inversion import InvertedField
 from engine.store.schema import schema_for
 from engine.store.segment import ArraySegment
+from engine.view import View
 
 
 @dataclass(frozen=True)
@@ -21,8 +24,19 @@ class _AnalysedContents:
         return {"id": self.ids[document]}
 
 
-def whoosh_reader(fields: dict[str, InvertedField], ids: pl.Series) -> SegmentReader:
-    """A reader of one segment that exists only in memory, and holds these fields."""
-    codec = ArrayCodec(lambda storage: _AnalysedContents(fields, ids))
-    segment = ArraySegment(list(fields), len(ids))
+def whoosh_reader(view: View) -> SegmentReader:
+    """A reader of one segment that exists only in memory, and holds the view's terms."""
+    fields = {}
+    for name, (lists, bags) in view.by_field.items():
+        held = lists.counts > 0
+        starts = starts_of(held)[lists.starts]
+        fields[name] = InvertedField(
+            view.terms.filter(np.diff(starts) > 0),
+            np.unique(starts),
+            lists.documents[held],
+            lists.counts[held],
+            bags.length.astype(np.int64),
+        )
+    codec = ArrayCodec(lambda storage: _AnalysedContents(fields, view.ids))
+    segment = ArraySegment(list(fields), view.size)
     return SegmentReader(RamStorage(), schema_for(fields), segment, codec=codec)

@@ -6,8 +6,8 @@ from urllib.parse import urlparse
 
 from pydantic import BaseModel, Field
 
+from engine.cache import cache_folder, cached
 from engine.errors import InputError
-from evaluation.experiment.cache import cache_folder, cached
 
 _TIMEOUT_SECONDS = 30
 

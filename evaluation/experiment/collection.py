@@ -2,7 +2,7 @@
 
 import json
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -11,18 +11,18 @@ from typing import Annotated, Any, Literal
 import polars as pl
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
+from engine.cache import cached, engine_hash
 from engine.errors import InputError, counted, some, suggestion
 from engine.formats.documents import read_table
 from engine.formats.source import Source
+from engine.hashes import file_hashes, value_hash
 from engine.index import Index
 from evaluation.data.ids import padding_matches, trec_list
 from evaluation.data.judgments import Judgments
 from evaluation.experiment.archives import Archive
 from evaluation.experiment.bundled import collection_files
-from evaluation.experiment.cache import cached, engine_hash
 from evaluation.experiment.sections import Section
 from evaluation.judge import Judge
-from evaluation.provenance import file_hashes, value_hash
 
 OneOrMore = Annotated[
     list[str],
@@ -79,6 +79,8 @@ class Collection:
     document_files: DocumentFiles
     topic_files: TopicFiles | None
     judgment_file: JudgmentFile | None
+    origin: str | None = None
+    """Its name among the known collections, or its file; None if a config describes it."""
 
     @classmethod
     def parse(cls, section: Section, name: str) -> "Collection":
@@ -98,6 +100,25 @@ class Collection:
             part("topics", TopicFiles),
             part("judgments", JudgmentFile),
         )
+
+    def reference(self) -> Any:
+        """The value of `collection` that gives this one, from any folder."""
+        if self.origin:
+            return self.origin
+        keys = self.about.model_dump(exclude_defaults=True)
+        parts = {
+            "documents": self.document_files,
+            "topics": self.topic_files,
+            "judgments": self.judgment_file,
+        }
+        for key, files in parts.items():
+            if files:
+                paths = [files.path] if isinstance(files.path, str) else files.path
+                whole = [str((self.folder / Path(path).expanduser()).resolve()) for path in paths]
+                keys[key] = files.model_dump(exclude_defaults=True) | {
+                    "path": whole if whole[1:] else whole[0]
+                }
+        return keys
 
     @cached_property
     def folder(self) -> Path:
@@ -194,6 +215,7 @@ class Collection:
 
     def warnings(self) -> list[str]:
         """What does not fit together, short of making the figures meaningless."""
+        self.hashes  # noqa: B018 (finds missing files first)
         unjudged = [id for id in self.topics if id not in self.judged_topics]
         left_out = (
             f"Left out {counted(len(unjudged), 'topic')} without judgments: {some(unjudged)}."
@@ -217,9 +239,9 @@ def load_collection(name: str | PathLike[str], folder: Path = Path()) -> Collect
     section = Section.read(path)
     if "collection" in section:  # an experiment's config
         return collection_in(section)
-    return Collection.parse(
-        section, path.resolve().parent.name if path.stem == "collection" else path.stem
-    )
+    title = path.resolve().parent.name if path.stem == "collection" else path.stem
+    origin = path.stem if path in known.values() else str(path.resolve())
+    return replace(Collection.parse(section, title), origin=origin)
 
 
 def collection_in(config: Section) -> Collection:

@@ -22,13 +22,15 @@ def inspect_collection(collection: Collection) -> Inspection:
     index = collection.index
     view = index.view()
     lengths = view.bags.length
-    common = np.argsort(-view.cf, kind="stable")[:_COMMON_TERMS]
+    common = np.argsort(-view.lists.cf, kind="stable")[:_COMMON_TERMS]
     facts = {
         "Documents": f"{len(index):,}",
         "Fields": ", ".join(index.fields),
-        "Terms": f"{view.total_length:,.0f}, of which {len(view.terms):,} distinct",
+        "Terms": f"{view.bags.total_length:,.0f}, of which {len(view.terms):,} distinct",
         "Terms per document": _spread(lengths),
-        "Most common terms": ", ".join(f"{view.terms[int(t)]} ({view.cf[t]:,.0f})" for t in common),
+        "Most common terms": ", ".join(
+            f"{view.terms[int(t)]} ({view.lists.cf[t]:,.0f})" for t in common
+        ),
     }
     problems = []
     if empty := index.ids.filter(lengths == 0).to_list():

@@ -13,6 +13,8 @@ from engine.errors import InputError, suggestion
 from engine.formats.files import read_text
 
 Model = TypeVar("Model", bound=BaseModel)
+_SHORTHANDS = {"feedback": "method", "expansion": "method", "rerank": "model"}
+"""`feedback: rm3` is short for `feedback: {method: rm3}`."""
 
 
 class Section(dict[str, Any]):
@@ -83,12 +85,18 @@ class Section(dict[str, Any]):
         rest.places = dict(self.places)
         return rest
 
+    def with_defaults(self, **defaults: Any) -> "Section":
+        return Section.of(defaults, self.place, self.folder).overridden(self)
+
     def overridden(self, other: "Section") -> "Section":
         """A copy in which the other's values count, at any depth."""
         merged = self.without()
         for key, value in other.items():
-            both_nested = isinstance(value, Section) and isinstance(self.get(key), Section)
-            merged[key] = self[key].overridden(value) if both_nested else value
+            if isinstance(value, Section) and isinstance(self.get(key), Section):
+                value = self[key].overridden(value)
+            elif isinstance(value, Section) and key in _SHORTHANDS and self.get(key):
+                value = self.child(key, _SHORTHANDS[key]).overridden(value)
+            merged[key] = value
             merged.places[key] = other.where(key)
         return merged
 

@@ -1,52 +1,122 @@
-"""Expands `vary` into a system for each combination of values."""
+"""Expands `vary` and `tune` into settings for each combination of values."""
 
 import itertools
 import math
-from collections.abc import Iterator
-from typing import Any
+import random
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel, ConfigDict, Field
 
 from evaluation.experiment.sections import Section
 
-MAX_COMBINATIONS = 1000
+MAX_COMBINATIONS = {"vary": 1000, "tune": 10_000}
 
 
-def variants(name: str, system: Section) -> Iterator[tuple[str, Section, dict[str, str]]]:
-    """Each combination's name, its settings, and its value on each axis."""
-    axes = dict(_axes(system.child("vary"), ()))
-    if (count := math.prod(len(values) for values, _ in axes.values())) > MAX_COMBINATIONS:
+class Range(BaseModel):
+    """Values for a random search. They are whole numbers if both ends are written as such."""
+
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    low: float = Field(alias="from")
+    high: float = Field(alias="to")
+    log: bool = False
+
+
+class Axis(NamedTuple):
+    path: tuple[str, ...]
+    values: Sequence[Any] | Section
+    place: str
+
+
+class Combination(NamedTuple):
+    settings: Section
+    values: dict[str, str]
+    """Its value on each axis, as text."""
+
+    def name(self, family: str) -> str:
+        suffix = ",".join(f"{label}={value}" for label, value in self.values.items())
+        return f"{family}[{suffix}]" if suffix else family
+
+
+def combinations(
+    system: Section, key: str, trials: int | None = None, seed: int = 0
+) -> Iterator[Combination]:
+    """The whole grid under `key`, or `trials` different points of it, drawn at random."""
+    axes = list(_axes(system.child(key), ()))
+    ranges = [axis for axis in axes if isinstance(axis.values, Section)]
+    if ranges and trials is None:
+        raise system.error(key, "a range is for a random search: use `tune`, and set `trials`.")
+    size = math.inf if ranges else math.prod(len(axis.values) for axis in axes)
+    if (count := min(size, trials or size)) > MAX_COMBINATIONS[key]:
+        advice = " To try a sample of them, set `trials`." * (key == "tune" and not trials)
         raise system.error(
-            "vary", f"these are {count:,} combinations, and the limit is {MAX_COMBINATIONS:,}."
+            key,
+            f"{count:,} combinations are more than the limit of {MAX_COMBINATIONS[key]:,}.{advice}",
         )
-    last_keys = [path[-1] for path in axes]
-    labels = [path[-1] if last_keys.count(path[-1]) == 1 else ".".join(path) for path in axes]
-    for values in itertools.product(*(values for values, _ in axes.values())):
-        settings = system.without("vary")
-        for (path, (_, place)), value in zip(axes.items(), values, strict=True):
-            for key in reversed(path):
-                value = {key: value}
-            settings = settings.overridden(Section.of(value, place, system.folder))
-        chosen = dict(zip(labels, map(_label, values), strict=True))
-        suffix = ",".join(f"{label}={value}" for label, value in chosen.items())
-        yield f"{name}[{suffix}]" if suffix else name, settings, chosen
+    points = (
+        itertools.product(*(axis.values for axis in axes))
+        if count == size
+        else _drawn(axes, int(count), seed)
+    )
+    last_keys = [axis.path[-1] for axis in axes]
+    labels = [path[-1] if last_keys.count(path[-1]) == 1 else ".".join(path) for path, *_ in axes]
+    for point in points:
+        settings = system.without(key)
+        for axis, value in zip(axes, point, strict=True):
+            nested: Any = value
+            for name in reversed(axis.path):
+                nested = {name: nested}
+            settings = settings.overridden(Section.of(nested, axis.place, system.folder))
+        yield Combination(settings, dict(zip(labels, map(_label, point), strict=True)))
 
 
-def _axes(
-    section: Section, above: tuple[str, ...]
-) -> Iterator[tuple[tuple[str, ...], tuple[list[Any], str]]]:
+def _axes(section: Section, above: tuple[str, ...]) -> Iterator[Axis]:
     """`analysis.stemmer: [...]` and `analysis: {stemmer: [...]}` are the same axis."""
     for key, values in section.items():
         path = (*above, *key.split("."))
-        if isinstance(values, Section):
+        if isinstance(values, Section) and "from" not in values:
             yield from _axes(values, path)
-        elif isinstance(values, list | tuple) and values:
-            yield path, (list(values), section.where(key))
+        elif isinstance(values, Section | list | tuple) and values:
+            yield Axis(path, values, section.where(key))
         else:
             raise section.error(key, f"to vary '{key}', give a list of values: {key}: [a, b].")
+
+
+def _drawn(axes: list[Axis], count: int, seed: int) -> list[tuple[Any, ...]]:
+    generator = random.Random(seed)
+    points: dict[str, tuple[Any, ...]] = {}
+    for _ in range(20 * count):  # a narrow range may hold fewer points than were asked for
+        point = tuple(_draw(axis.values, generator) for axis in axes)
+        points[repr(point)] = point
+        if len(points) == count:
+            break
+    return list(points.values())
+
+
+def _draw(values: Sequence[Any] | Section, generator: random.Random) -> Any:
+    if not isinstance(values, Section):
+        return values[int(generator.random() * len(values))]
+    span = values.parse(Range)
+    if span.log and min(span.low, span.high) <= 0:
+        raise values.error("log", "a logarithmic range must lie above 0.")
+    share = generator.random()
+    value = (
+        span.low * (span.high / span.low) ** share
+        if span.log
+        else span.low + share * (span.high - span.low)
+    )
+    # "from: 0, to: 1" means a fraction, although its ends are whole.
+    is_whole = (
+        all(str(values[end]).isdecimal() for end in ("from", "to"))
+        and abs(span.high - span.low) > 4
+    )
+    return round(value) if is_whole else float(f"{value:.4g}")
 
 
 def _label(value: Any) -> str:
     if isinstance(value, dict):
         return "+".join(f"{key}:{_label(item)}" for key, item in value.items())
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return "+".join(map(_label, value))
     return "none" if value is None else str(value)

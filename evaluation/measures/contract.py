@@ -7,7 +7,6 @@ from functools import cache
 from typing import Any, ClassVar, dataclass_transform
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from engine.arrays import Floats
 from engine.discovery import named_subclasses
@@ -45,13 +44,17 @@ class Measure(_Value, ABC):
     def per_topic(self, r: Rankings) -> Floats:
         """The formula. `r` already follows the cutoff and the other options."""
 
-    def contributions(self, r: Rankings, values: Floats) -> Floats:
-        """A number per topic, whose plain mean is the figure for all topics.
+    def parts(self, r: Rankings, values: Floats) -> Floats:
+        """Rows with a column per topic: all that the figure for any set of topics needs."""
+        return values[None]
 
-        Tests and intervals work on these. Where the figure is not a mean of `values`, they are
-        its first-order expansion (the delta method).
+    def contributions(self, parts: Floats) -> Floats:
+        """A number per topic, whose plain mean is the figure for those topics.
+
+        Tests and intervals work on these. Where the figure is not a mean of the topics' values,
+        they are its first-order expansion (the delta method).
         """
-        return values
+        return np.asarray(parts[0])
 
     @classmethod
     def description(cls) -> str:
@@ -98,13 +101,6 @@ def _printed(value: Any) -> str:
         # a mapping, kept as pairs so that it can be hashed
         return "{" + ",".join(f"{_printed(key)}:{_printed(item)}" for key, item in value) + "}"
     return repr(value)
-
-
-def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Floats:
-    """Division in which anything over 0 is 0, as trec_eval has it."""
-    top, bottom = np.broadcast_arrays(numerator, denominator)
-    quotient: Floats = np.divide(top, bottom, out=np.zeros(top.shape), where=bottom != 0)
-    return quotient
 
 
 @cache

@@ -10,8 +10,8 @@ from evaluation.rankings import Rankings
 class Count(Measure):
     descriptive = True
 
-    def contributions(self, r: Rankings, values: Floats) -> Floats:
-        return values * r.size
+    def contributions(self, parts: Floats) -> Floats:
+        return np.asarray(parts[0] * parts.shape[1])
 
 
 class NumQ(Count):

@@ -4,8 +4,8 @@ from typing import Literal
 
 import numpy as np
 
-from engine.arrays import Floats
-from evaluation.measures.contract import Measure, ratio
+from engine.arrays import Floats, ratio
+from evaluation.measures.contract import Measure
 from evaluation.rankings import Rankings
 
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine.arrays import Floats, totals
-from evaluation.measures.contract import BinaryMeasure, Measure, ratio
+from engine.arrays import Floats, ratio, totals
+from evaluation.measures.contract import BinaryMeasure, Measure
 from evaluation.rankings import Rankings
 
 _SMOOTHING = 1e-5

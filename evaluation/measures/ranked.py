@@ -4,8 +4,8 @@ from typing import ClassVar
 
 import numpy as np
 
-from engine.arrays import Floats
-from evaluation.measures.contract import BinaryMeasure, ratio
+from engine.arrays import Floats, ratio
+from evaluation.measures.contract import BinaryMeasure
 from evaluation.rankings import Rankings
 
 
@@ -59,8 +59,8 @@ class AP(BinaryMeasure):
 
 
 class GeometricMean(BinaryMeasure):
-    def contributions(self, r: Rankings, values: Floats) -> Floats:
-        logs = np.log(np.maximum(values, 1e-5))
+    def contributions(self, parts: Floats) -> Floats:
+        logs = np.log(np.maximum(parts[0], 1e-5))
         contributions: Floats = np.exp(logs.mean()) * (1 + logs - logs.mean())
         return contributions
 

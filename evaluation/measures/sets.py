@@ -2,8 +2,10 @@
 
 from abc import abstractmethod
 
-from engine.arrays import Floats
-from evaluation.measures.contract import BinaryMeasure, ratio
+import numpy as np
+
+from engine.arrays import Floats, ratio
+from evaluation.measures.contract import BinaryMeasure
 from evaluation.rankings import Rankings
 
 
@@ -57,10 +59,13 @@ class Fraction(BinaryMeasure):
     def per_topic(self, r: Rankings) -> Floats:
         return ratio(*self.fraction(r))
 
-    def contributions(self, r: Rankings, values: Floats) -> Floats:
+    def parts(self, r: Rankings, values: Floats) -> Floats:
+        return np.array(self.fraction(r))
+
+    def contributions(self, parts: Floats) -> Floats:
+        top, bottom = parts
         if not self.micro:
-            return values
-        top, bottom = self.fraction(r)
+            return ratio(top, bottom)
         pooled = ratio(top.sum(), bottom.sum())
         return pooled + ratio(top - pooled * bottom, bottom.mean())
 

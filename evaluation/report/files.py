@@ -27,6 +27,7 @@ def report_files(results: Results) -> Iterator[tuple[str, bytes]]:
     }
     yield "report.html", _page(results, named, by_axis, drawn).encode()
     named |= {f"vary-{title.replace(' ', '-')}": table for title, table in by_axis.items()}
+    named |= {f"folds-{name}": table for name, table in tables.fold_choices(results)}
     for name, stem in file_names(named).items():
         if (table := named[name]).rows:
             yield f"tables/{stem}.csv", table.csv().encode()
@@ -60,6 +61,7 @@ def _page(
         against_baseline=tables.comparisons(results, only_first_measure=True),
         most_comparisons=_MOST_COMPARISONS_SHOWN,
         by_axis=by_axis,
+        fold_choices=dict(tables.fold_choices(results)),
         plots={plot.name: plot for plot in drawn},
         topic_view=packed_topic_view(results),
     )

@@ -8,6 +8,7 @@ from pathlib import Path
 from engine.errors import InputError
 from evaluation.data.runs import write_run
 from evaluation.report.file_names import file_names
+from evaluation.report.winner import winner_files
 from evaluation.results import Results
 
 MANIFEST = "results.json"
@@ -23,6 +24,8 @@ def write_results(results: Results, out: Path, report: bool = True, runs: bool =
             (aside / "runs").mkdir()
             for system, file in _run_files(results.systems).items():
                 write_run(results.systems[system].run, aside / file, system)
+            for file, content in winner_files(results, out).items():
+                (aside / file).write_bytes(content)
         if report:
             from evaluation.report.files import report_files  # Matplotlib is slow to import
 
@@ -43,7 +46,9 @@ def write_results(results: Results, out: Path, report: bool = True, runs: bool =
 
 def check_writable(out: Path, systems: Iterable[str]) -> None:
     """Refuses before the work, and not after it, when the main files could not be written."""
-    _refuse_to_overwrite(out, {"report.html", *_run_files(systems).values()} - _earlier_files(out))
+    _refuse_to_overwrite(
+        out, {"report.html", "winner.yaml", *_run_files(systems).values()} - _earlier_files(out)
+    )
 
 
 def _run_files(systems: Iterable[str]) -> dict[str, str]:

@@ -18,6 +18,7 @@ from engine.arrays import Floats
 from engine.errors import counted
 from evaluation.measures.interpolated import RECALL_LEVELS
 from evaluation.measures.ranked import P, R
+from evaluation.report.file_names import file_names
 from evaluation.report.table import Cell, Table
 from evaluation.report.tables import number
 from evaluation.results import Results
@@ -101,6 +102,9 @@ class _Painter:
         yield self.against_k("recall", R)
         if any(system.cost for system in self.results.systems.values()):
             yield self.latency()
+        tuned = [name for name in self.results.ranking if self.results.systems[name].tuning]
+        for name, stem in file_names(tuned[:_MOST_ROWS]).items():
+            yield self.tuning(name, f"tuning-{stem}")
 
     def bars(self) -> Plot:
         results = self.results
@@ -226,6 +230,53 @@ class _Painter:
         caption = "Further left is faster." + self._greyed()
         return self._finish(axes, "latency", "Effectiveness against latency", caption, table)
 
+    def tuning(self, system: str, name: str) -> Plot:
+        trials = (self.results.systems[system].tuning or {})["trials"]
+        parameters, figures = list(trials[0]["values"]), [trial["figure"] for trial in trials]
+        shape = (math.ceil(len(parameters) / 2), min(2, len(parameters)))
+        figure = Figure(figsize=(_WIDTH, 0.4 + 2.1 * shape[0]), layout="constrained")
+        panels = list(figure.subplots(*shape, sharey=True, squeeze=False).flat)
+        best = max if self.results.measures[0].sign > 0 else min
+        for axes, parameter in zip(panels, parameters, strict=False):
+            values = _positions([trial["values"][parameter] for trial in trials])
+            points = list(zip(values, figures, strict=True))
+            tops = {
+                value: best(y for x, y in points if x == value) for value in dict.fromkeys(values)
+            }
+            axes.plot(values, figures, ".", color=_GREY)
+            if isinstance(values[0], str):
+                axes.plot(list(tops), list(tops.values()), "o", color=_COLOURS[0])
+                axes.set_xticks(
+                    range(len(tops)),
+                    [_label(str(x), 16) for x in tops],
+                    rotation=30,
+                    ha="right",
+                    fontsize=8,
+                )
+                axes.margins(x=0.25)
+            else:
+                axes.plot(
+                    *zip(*sorted(tops.items()), strict=True),
+                    "o-" if len(tops) < 20 else ".",
+                    color=_COLOURS[0],
+                    markersize=4,
+                )
+            axes.set(xlabel=parameter, ylabel=self.measure if axes in panels[::2] else "")
+            axes.grid()
+        for spare in panels[len(parameters) :]:
+            spare.remove()
+        data: list[list[Cell]] = [
+            [*trial["values"].values(), number(trial["figure"])] for trial in trials
+        ]
+        caption = (
+            "A dot per setting; in blue, the best for each value. These figures are on the topics "
+            "that could train, so they flatter: cite the table's."
+        )
+        title = f"{system}: {self.measure} against each parameter"
+        return self._finish(
+            panels[0], name, title, caption, Table([*parameters, self.measure], data)
+        )
+
     def _colour(self, system: str) -> str:
         return _COLOURS[self.coloured.index(system)] if system in self.coloured else _GREY
 
@@ -288,6 +339,14 @@ def _figure_of(axes: Axes) -> Figure:
     figure = axes.get_figure(root=True)
     assert figure is not None
     return figure
+
+
+def _positions(values: list[str]) -> list[Any]:
+    """Numbers, if all the values are."""
+    try:
+        return list(map(float, values))
+    except ValueError:
+        return values
 
 
 def _logarithmic(axes: Axes) -> None:

@@ -27,7 +27,9 @@ def effectiveness(results: Results) -> Table:
         "{better} and {worse} mark figures that are significantly better and worse than "
         f"those of {results.baseline} ({results.statistics})."
     )
-    caption = " ".join(filter(None, [legend * contested, results.subject.notice]))
+    caption = " ".join(
+        filter(None, [legend * contested, results.subject.protocol, results.subject.notice])
+    )
     return Table(["System", *map(str, results.measures)], rows, caption)
 
 
@@ -128,3 +130,26 @@ def _grid_table(results: Results, axes: list[str], members: Members) -> Table:
         grid[tuple(values[axis] for axis in down)][f"{across}={values[across]}"] = cell
     rows: list[list[Cell]] = [[*key, *cells.values()] for key, cells in grid.items()]
     return Table([*down, *next(iter(grid.values()))], rows, f"{measure} of each combination.")
+
+
+def fold_choices(results: Results) -> Iterator[tuple[str, Table]]:
+    """For each tuned system, what each fold chose."""
+    for name, system in results.systems.items():
+        if system.tuning is None:
+            continue
+        refitted = system.tuning["refitted"]
+        rows: list[list[Cell]] = [
+            [
+                str(place),
+                Number(len(fold["topics"]), str(len(fold["topics"]))),
+                *fold["choice"].values(),
+                number(fold["training_figure"]),
+            ]
+            for place, fold in enumerate(system.tuning["folds"], 1)
+        ]
+        header = ["Fold", "Topics", *refitted, f"Training {results.measures[0]}"]
+        final = ", ".join(f"{axis} {value}" for axis, value in refitted.items())
+        caption = (
+            f"{name}: each fold's settings were chosen on other topics. Refitted on all: {final}."
+        )
+        yield name, Table(header, rows, caption)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine.arrays import Floats
-from evaluation.measures.contract import BinaryMeasure, ratio
+from engine.arrays import Floats, ratio
+from evaluation.measures.contract import BinaryMeasure
 from evaluation.measures.incomplete import Bpref
 from evaluation.measures.interpolated import IPrec
 from evaluation.measures.ranked import GeometricMean

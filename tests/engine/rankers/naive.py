@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from itertools import pairwise
 
 
 class Corpus:
@@ -87,3 +88,123 @@ def tfidf(c, query, scheme, slope, alpha):
         return sum(weight * document.get(term, 0) for term, weight in wanted.items())
 
     return c.scores(query, score)
+
+
+def summed(c, query, weight):
+    """weight(tf, length, df, cf), summed over each query word that the document holds."""
+
+    def score(terms, bag, id):
+        held = [term for term in terms.elements() if term in bag]
+        return sum(weight(bag[term], bag.total(), c.df[term], c.cf[term]) for term in held)
+
+    return c.scores(query, score)
+
+
+def textbook_weights(c):
+    n, average, log, log2 = c.N, c.total / c.N, math.log, math.log2
+
+    def saturated(tf, length):
+        return tf * 2.2 / (tf + 1.2 * (0.25 + 0.75 * length / average))
+
+    def bm25l(tf, length, df, cf):
+        shifted = tf / (0.25 + 0.75 * length / average) + 0.5
+        return log((n + 1) / (df + 0.5)) * 2.2 * shifted / (1.2 + shifted)
+
+    def pl2(tf, length, df, cf):
+        tfn, mean = tf * log2(1 + average / length), cf / n
+        return (
+            tfn * log2(tfn / mean) + (mean - tfn) * log2(math.e) + 0.5 * log2(2 * math.pi * tfn)
+        ) / (tfn + 1)
+
+    def inl2(tf, length, df, cf):
+        tfn = tf * log2(1 + average / length)
+        return tfn / (tfn + 1) * log2((n + 1) / (df + 0.5))
+
+    def dph(tf, length, df, cf):
+        if tf == length:
+            return 0
+        f = tf / length
+        gain = tf * log2(tf * average / length * n / cf) + 0.5 * log2(2 * math.pi * tf * (1 - f))
+        return (1 - f) * (1 - f) / (tf + 1) * gain
+
+    return {
+        "robertson": lambda tf, length, df, cf: (
+            max(0, log((n - df + 0.5) / (df + 0.5))) * saturated(tf, length)
+        ),
+        "atire": lambda tf, length, df, cf: log(n / df) * saturated(tf, length),
+        "bm25+": lambda tf, length, df, cf: log((n + 1) / df) * (saturated(tf, length) + 1),
+        "pivoted": lambda tf, length, df, cf: (
+            log((n + 1) / df) * (1 + log(1 + log(tf))) / (0.8 + 0.2 * length / average)
+        ),
+        "bm25l": bm25l,
+        "pl2": pl2,
+        "inl2": inl2,
+        "dph": dph,
+    }
+
+
+def absolute_discounting(c, query, delta):
+    def score(terms, bag, id):
+        return sum(
+            math.log(
+                (max(bag[term] - delta, 0) + delta * len(bag) * c.cf[term] / c.total) / bag.total()
+            )
+            for term in terms.elements()
+        )
+
+    return c.scores(query, score)
+
+
+def bm25f(c, fields, query, weights):
+    def score(terms, bag, id):
+        total = 0
+        for term in terms.elements():
+            tf = sum(
+                weight
+                * field.bags[id][term]
+                / (0.25 + 0.75 * field.bags[id].total() * c.N / field.total)
+                for weight, field in zip(weights, fields, strict=True)
+                if field.total
+            )
+            total += (
+                math.log(1 + (c.N - c.df[term] + 0.5) / (c.df[term] + 0.5)) * tf * 2.2 / (tf + 1.2)
+            )
+        return total
+
+    return c.scores(query, score)
+
+
+def field_mixture(c, fields, query, weights, mu):
+    def probability(term, id):
+        return sum(
+            weight
+            / sum(weights)
+            * (field.bags[id][term] + mu * c.cf[term] / c.total)
+            / (field.bags[id].total() + mu)
+            for weight, field in zip(weights, fields, strict=True)
+        )
+
+    return c.scores(
+        query, lambda terms, bag, id: sum(math.log(probability(t, id)) for t in terms.elements())
+    )
+
+
+def sequential_dependence(c, fields, query, mu, window):
+    def count(id, first, second, offsets):
+        texts = [field.texts[id].split() for field in fields]
+        return sum(
+            word == first
+            and any(0 <= at + step < len(text) and text[at + step] == second for step in offsets)
+            for text in texts
+            for at, word in enumerate(text)
+        )
+
+    scores = {id: 0.85 * score for id, score in dirichlet(c, query, mu).items()}
+    near = [step for step in range(1 - window, window) if step]
+    for pair in pairwise(query.split()):
+        for weight, offsets in [(0.1, [1]), (0.05, near)]:
+            counts = {id: count(id, *pair, offsets) for id in c.bags}
+            for id in scores if any(counts.values()) else ():
+                smoothed = counts[id] + mu * sum(counts.values()) / c.total
+                scores[id] += weight * math.log(smoothed / (c.bags[id].total() + mu))
+    return scores

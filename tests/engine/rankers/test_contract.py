@@ -8,7 +8,7 @@ from engine import Boolean, Everything, Nothing, Random
 from engine.rankers.contract import rankers
 from tests.strategies import FRUIT, PLAIN, corpora, in_order, queries
 
-ALL = [kind() for kind in rankers().values()]
+ALL = [kind() for name, kind in rankers().items() if name != "dense"]
 
 
 @settings(max_examples=20)

@@ -45,6 +45,18 @@ def load(write):
         ("systems: {bm25: {}}\nstatistics: {test: wilcox}", "line 3: .*Did you mean 'wilcoxon'"),
         ("systems: {bm25: {}}\nexpect: {bm2: {AP: 1}}", "line 3: 'bm2' is not a system"),
         ("systems: {bm25: {}}\nexpect: {bm25: {AP: 0.3}}", "line 3: write .value: 0.3, within"),
+        (
+            "systems:\n  a: {fuse: rrf, of: [b]}\n  b: {fuse: rrf, of: [a]}",
+            "line 4: 'a' is made of itself",
+        ),
+        ("systems:\n  bm25:\n  a: {fuse: rrf, of: [bm2]}", "line 4: 'bm2' is not a system"),
+        (
+            "systems:\n  bm25:\n  a: {fuse: rrf, of: [bm25], weights: [1, 2]}",
+            "line 4: give a weight for each",
+        ),
+        ("systems:\n  bm25: {tune: {k1: {from: 0, to: 2}}}", "line 3: .*set `trials`"),
+        ("systems:\n  bm25: {feedback: rm4}", "line 3: 'rm4' is not a method"),
+        ("systems:\n  boolean: {feedback: rm3}", "line 3: boolean weighs no terms"),
         ("depth: 5", "list the systems"),
     ],
 )
@@ -62,7 +74,7 @@ def test_vary_gives_a_system_per_combination(load):
     assert list(config.systems) == [
         f"a[k1={k1},stemmer={stemmer}]" for k1 in ("1", "2.0") for stemmer in ("none", "porter")
     ]
-    last = config.systems["a[k1=2.0,stemmer=porter]"]
+    last = config.systems["a[k1=2.0,stemmer=porter]"].system
     assert last.ranker == BM25(k1=2, b=0.5)
     assert last.analysis == Analysis(stopwords="none", stemmer="porter")
 
@@ -72,7 +84,9 @@ def test_defaults_shorthands_and_merged_keys(load):
         "depth: 010\nseed: 7\nmeasures: [map, P(rel=2, judged_only=True)@5]\n"
         "systems:\n  no: random\n  a: &a {ranker: jelinek-mercer, lambda: 1e-1}\n  b: {<<: *a, depth: 3}"
     )
-    assert [(name, system.ranker, system.depth) for name, system in config.systems.items()] == [
+    assert [
+        (name, each.system.ranker, each.system.depth) for name, each in config.systems.items()
+    ] == [
         ("no", Random(seed=7), 10),
         ("a", JelinekMercer(lambda_=0.1), 10),
         ("b", JelinekMercer(lambda_=0.1), 3),

@@ -25,7 +25,7 @@ def test_written_files_reproduce_the_figures(fruit):
     cost = written["systems"]["a[stemmer=none]"]["cost"]
     assert 0 < cost["latency_median_ms"] <= cost["latency_p95_ms"]
     assert cost["index_seconds"] > 0 < cost["index_bytes"]
-    assert set(written["provenance"]) == {"config", "collection", "seed", "versions"}
+    assert set(written["provenance"]) == {"config", "collection", "folds", "seed", "versions"}
     assert Path("out/plots/precision-recall.png").read_bytes().startswith(b"\x89PNG")
 
 
@@ -33,7 +33,7 @@ def test_an_unchanged_experiment_repeats_no_work(fruit, monkeypatch):
     experiment = config(systems={"bm25": {}, "boolean": {}})
     first = run_experiment(experiment).to_json()
     monkeypatch.delattr(Index, "build")
-    monkeypatch.delattr(Index, "run")
+    monkeypatch.delattr(Index, "view")
     assert run_experiment(experiment).to_json() == first
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from engine.arrays import starts_of
-from engine.top_k import Weights, top_k
+from engine.selection import Weights, top_k
 
 SIZE = 3000
 SPREADS = {

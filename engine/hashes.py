@@ -1,4 +1,4 @@
-"""What a result depends on: the contents of files, and the versions of libraries."""
+"""What a result depends on: the contents of files, values, and the versions of libraries."""
 
 import hashlib
 import json
@@ -27,7 +27,7 @@ def file_hashes(paths: Iterable[Path]) -> list[dict[str, str]]:
 
 
 def value_hash(*values: Any) -> str:
-    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:32]
+    return hashlib.sha256(json.dumps(values).encode()).hexdigest()[:32]
 
 
 @cache

@@ -1,60 +1,14 @@
 """The one compiled loop: adds up each query's weights and selects its best documents."""
 
-import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 
-from engine.arrays import Floats, Ints, starts_of
+from engine.arrays import Floats, Ints
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
-_QUERIES_PER_THREAD = 16
-"""Fewer than this are not worth starting a thread for."""
-
-
-class Weights(NamedTuple):
-    """What the loop adds up.
-
-    A document's score is the query's `query_base`, plus `document_base` times the sum of the
-    query's weights, plus query weight times posting weight for each term that they share.
-    """
-
-    query_starts: Ints
-    query_terms: Ints
-    query_weights: Floats
-    query_base: Floats
-    term_starts: Ints
-    documents: Ints
-    posting_weights: Floats
-    document_base: Floats
-    """One per posting, or empty when all are 0."""
-
-
-def top_k(
-    weights: Weights, collection_size: int, depth: int, threads: int | None
-) -> tuple[Ints, Ints, Floats]:
-    """The starts, documents and scores of a run."""
-    postings = starts_of(np.diff(weights.term_starts)[weights.query_terms])[weights.query_starts]
-    room = starts_of(np.minimum(np.diff(postings), min(depth, collection_size)))
-    documents, scores = np.empty(room[-1], np.int32), np.empty(room[-1])
-    found = np.empty(len(room) - 1, np.int64)
-
-    def rank(queries: tuple[int, int]) -> None:
-        _rank(*weights, collection_size, *queries, room, documents, scores, found)
-
-    threads = min(threads or os.cpu_count() or 1, len(found) // _QUERIES_PER_THREAD)
-    if threads > 1:
-        shares = np.linspace(0, len(found), 4 * threads + 1).astype(int).tolist()
-        with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(rank, pairwise(shares)))
-    else:
-        rank((0, len(found)))
-    size = _close_gaps(room, found, documents, scores)
-    return starts_of(found), documents[:size], scores[:size]
 
 
 def _compiled(function: _Function) -> _Function:
@@ -62,7 +16,7 @@ def _compiled(function: _Function) -> _Function:
 
 
 @_compiled
-def _rank(
+def rank(
     query_starts: Ints,
     query_terms: Ints,
     query_weights: Floats,
@@ -79,6 +33,7 @@ def _rank(
     best_scores: Floats,
     found: Ints,
 ) -> None:
+    """Fills each query's room with its best documents. `selection.Weights` explains the input."""
     # A document's slot is its place among the query's candidates, from 1; 0 means not seen.
     slots = np.zeros(collection_size, np.uint32)
     candidates = np.empty(collection_size + 1, np.uint32)
@@ -174,7 +129,7 @@ def _sort(documents: Ints, scores: Floats, start: int, end: int) -> None:
 
 
 @_compiled
-def _close_gaps(room: Ints, found: Ints, documents: Ints, scores: Floats) -> int:
+def close_gaps(room: Ints, found: Ints, documents: Ints, scores: Floats) -> int:
     """Moves rows up, over the room that queries with few matches left unused."""
     size = 0
     for query in range(len(found)):

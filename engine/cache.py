@@ -11,9 +11,8 @@ from typing import TypeVar
 import platformdirs
 from filelock import FileLock
 
-import engine
 from engine.errors import InputError
-from evaluation.provenance import file_hash, value_hash, versions
+from engine.hashes import file_hash, value_hash, versions
 
 Entry = TypeVar("Entry")
 
@@ -50,8 +49,7 @@ def cached(
 @cache
 def engine_hash(with_rankers: bool) -> str:
     """Changes with the engine's source, so that an edited formula never meets its old runs."""
-    root = Path(engine.__file__).parent
-    files = [
-        file for file in sorted(root.rglob("*.py")) if with_rankers or file.parent.name != "rankers"
-    ]
+    root = Path(__file__).parent
+    skipped = () if with_rankers else ("rankers", "feedback", "systems")
+    files = [file for file in sorted(root.rglob("*.py")) if file.parent.name not in skipped]
     return value_hash([file_hash(file) for file in files], versions())

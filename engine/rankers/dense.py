@@ -1,0 +1,51 @@
+from typing import Any, ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from engine.arrays import Floats, ratio
+from engine.neural import NeuralMethod, document_embeddings
+from engine.queries import Queries
+from engine.rankers.contract import Ranker
+from engine.run import Run
+from engine.selection import nearest
+
+
+class Dense(NeuralMethod, Ranker):
+    """Dense retrieval with a sentence-transformers model (Reimers and Gurevych, EMNLP 2019).
+
+    cosine of the query's and the document's embeddings; their dot product if the model asks for it
+    """
+
+    name: ClassVar[str] = "dense"
+
+    model: str = Field(
+        default="sentence-transformers/all-MiniLM-L6-v2",
+        description="a name on huggingface.co, or a local folder",
+    )
+    query_prefix: str = Field(default="", description="such as 'query: ' for the E5 models")
+    document_prefix: str = Field(default="", description="such as 'passage: ' for the E5 models")
+
+    def rank(self, queries: Queries, depth: int, threads: int | None) -> Run:
+        snapshot = queries.view.snapshot
+        if not len(queries) or not len(snapshot.ids):
+            return Run.of_lists(
+                queries.topics, [(np.empty(0, int), np.empty(0))] * len(queries), snapshot.ids
+            )
+        encoder = self.loaded("SentenceTransformer")
+
+        def scaled(vectors: Any) -> Floats:
+            lengths = np.linalg.norm(vectors.astype(np.float64), axis=1, keepdims=True)
+            return ratio(vectors, 1 if encoder.similarity_fn_name == "dot" else lengths)
+
+        def embed_documents() -> Floats:
+            texts = [self.document_prefix + snapshot.text(id) for id in snapshot.ids]
+            return scaled(document_embeddings(self, texts))
+
+        documents = queries.view.derived((self.model, self.document_prefix), embed_documents)
+        # One at a time: padding in a batch would make a topic's scores depend on its neighbours.
+        texts = [self.query_prefix + text for text in queries.texts]
+        vectors = scaled(encoder.encode_query(texts, batch_size=1, show_progress_bar=False))
+        vectors[[not text.strip() for text in queries.texts]] = 0
+        rows = nearest(vectors, documents, depth, threads)
+        return Run(queries.topics, *rows, snapshot.ids, from_index=True)

@@ -1,0 +1,21 @@
+"""Weights for fields."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator, NonNegativeFloat
+
+from engine.errors import InputError, suggestion
+from engine.postings import Postings
+
+FieldWeights = Annotated[
+    dict[str, NonNegativeFloat],
+    AfterValidator(lambda weights: {name.lower(): weights[name] for name in sorted(weights)}),
+]
+
+
+def weighted_fields(d: Postings, weights: dict[str, float]) -> list[tuple[float, Postings]]:
+    for name in weights.keys() - d.fields.keys():
+        raise InputError(f"There is no field '{name}' to weight. {suggestion(name, d.fields)}")
+    if d.fields and not any(weights.get(name, 1) for name in d.fields):
+        raise InputError("At least one field needs a weight above 0.")
+    return [(weights.get(name, 1.0), field) for name, field in d.fields.items()]

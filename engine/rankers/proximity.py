@@ -1,0 +1,108 @@
+from collections import defaultdict
+from dataclasses import replace
+from functools import cache, partial
+from itertools import pairwise
+from typing import ClassVar
+
+import numpy as np
+import polars as pl
+from pydantic import Field
+
+from engine.arrays import Floats, Ints, among, starts_of
+from engine.bags import PostingLists
+from engine.positions import documents_of, occurrences_of_term
+from engine.queries import STOPPED, Queries
+from engine.rankers.likelihood import Dirichlet
+from engine.run import Run
+
+Feature = tuple[int, int, int]
+"""Two terms and the gap between them. A gap of 0 means any order within the window."""
+
+
+class SequentialDependence(Dirichlet):
+    """The sequential dependence model (Metzler and Croft, SIGIR 2005).
+
+    (1 - ordered - unordered) * D(terms) + ordered * D(phrases) + unordered * D(windows)
+    D is the score of dirichlet, and a pair is two query terms with only stop words between them.
+    phrase: the pair as far apart as in the query; window: the first term, with the second near it
+    """
+
+    name: ClassVar[str] = "sdm"
+
+    ordered: float = Field(default=0.1, ge=0, le=0.5, description="the weight of phrases")
+    unordered: float = Field(default=0.05, ge=0, le=0.45, description="the weight of windows")
+    window: int = Field(default=8, ge=2, le=10_000, description="how many words a window spans")
+
+    def rank(self, queries: Queries, depth: int, threads: int | None) -> Run:
+        return super().rank(self._with_pairs(queries), depth, threads)
+
+    def explain(self, query: Queries, documents: Ints) -> dict[str, Floats]:
+        return super().explain(self._with_pairs(query), documents)
+
+    def _with_pairs(self, queries: Queries) -> Queries:
+        """Pairs become terms with postings of their own, which Dirichlet then scores as usual."""
+        view = queries.view
+        occurrences = cache(partial(occurrences_of_term, view))
+        terms, term_numbers = np.unique(queries.terms, return_inverse=True)
+        lists = [view.lists.of(term) for term in terms]
+        names = view.terms.gather(terms).to_list()
+
+        @cache
+        def number(feature: Feature) -> int | None:
+            first, second, gap = feature
+            found = self._found(occurrences(first), occurrences(second), gap)
+            if not len(found):
+                return None
+            documents, counts = np.unique(documents_of(found), return_counts=True)
+            lists.append((documents, counts))
+            between = " " + "_ " * (gap - 1) if gap else " near "
+            names.append(f'"{view.terms[first]}{between}{view.terms[second]}"')
+            return len(lists) - 1
+
+        weighted = []
+        for query, wording in enumerate(queries.wordings):
+            entries = queries.entries(query)
+            weights = queries.weights[entries]
+            shares = (1 - self.ordered - self.unordered) * weights
+            boosts = defaultdict(float, zip(term_numbers[entries].tolist(), shares, strict=True))
+            # Feedback rescales a query's weights; its pairs keep their share.
+            scale = weights.sum() / max(1, sum(term >= 0 for term in wording))
+            for feature in _features(wording):
+                if (pair := number(feature)) is not None:
+                    boosts[pair] += scale * (self.ordered if feature[2] else self.unordered)
+            weighted.append(boosts)
+        entry_terms = np.array([term for boosts in weighted for term in boosts], dtype=np.int64)
+        nothing = np.empty(0, np.int32)
+        return replace(
+            queries,
+            starts=starts_of(list(map(len, weighted))),
+            terms=entry_terms,
+            counts=np.ones_like(entry_terms),
+            boosts=np.array([boost for boosts in weighted for boost in boosts.values()]),
+            lists=PostingLists(
+                starts_of([len(documents) for documents, _ in lists]),
+                np.concatenate([nothing, *(documents for documents, _ in lists)]),
+                np.concatenate([nothing, *(counts for _, counts in lists)]),
+            ),
+            names=pl.Series(names, dtype=pl.String),
+        )
+
+    def _found(self, first: Ints, second: Ints, gap: int) -> Ints:
+        """The occurrences of the first term at which the feature holds."""
+        if gap:
+            return first[among(first + gap, second)]
+        reach = self.window - 1
+        near = np.searchsorted(second, first + reach, "right") - np.searchsorted(
+            second, first - reach
+        )
+        return first[near > (first is second)]  # a word is not near itself
+
+
+def _features(wording: list[int]) -> list[Feature]:
+    placed = [(place, term) for place, term in enumerate(wording) if term != STOPPED]
+    return [
+        (first, second, gap)
+        for (earlier, first), (later, second) in pairwise(placed)
+        if min(first, second) >= 0
+        for gap in (later - earlier, 0)
+    ]

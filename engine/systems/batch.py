@@ -1,0 +1,77 @@
+"""A batch: some topics on an index. It keeps the work that systems have in common."""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from cachetools import LRUCache
+
+from engine.analysis import Analysis
+from engine.arrays import Bools
+from engine.index import Index
+from engine.queries import Queries
+from engine.run import Run
+
+if TYPE_CHECKING:
+    from engine.systems.contract import System
+
+Work = TypeVar("Work")
+_ROWS_KEPT = 20_000_000
+
+
+@dataclass(frozen=True)
+class Marked:
+    """The results that a user has seen, and which of them were relevant."""
+
+    seen: Run
+    is_relevant: Bools
+    earlier: "Batch"
+    """The same topics before anything was seen."""
+
+
+class Batch:
+    def __init__(
+        self,
+        index: Index,
+        topics: Mapping[str, str],
+        threads: int | None = None,
+        hidden: Run | None = None,
+        marked: Marked | None = None,
+    ) -> None:
+        """No system returns a topic's `hidden` documents."""
+        self.index, self.threads, self.hidden, self.marked = index, threads, hidden, marked
+        self.topics = {str(topic): text for topic, text in topics.items()}
+        self._runs: LRUCache[str, Run] = LRUCache(_ROWS_KEPT, _rows)
+        self._shared: LRUCache[Hashable, Any] = LRUCache(6)
+
+    def run(self, system: "System", keep: bool = True) -> Run:
+        """Without `keep`, the run is not held for other systems, as with one setting of a grid."""
+        if (run := self._runs.get(system.key)) is None:
+            run = system.answer(self)
+            if keep:
+                self.remember(system, run)
+        return run
+
+    def remember(self, system: "System", run: Run) -> None:
+        self._runs[system.key] = run
+
+    def queries(self, analysis: Analysis) -> Queries:
+        return self.shared(
+            analysis, lambda: Queries.analysed(self.topics, self.index.view(analysis))
+        )
+
+    def shared(self, key: Hashable, make: Callable[[], Work]) -> Work:
+        if key not in self._shared:
+            self._shared[key] = make()
+        work: Work = self._shared[key]
+        return work
+
+    def visible(self, rank: Callable[[int], Run], depth: int) -> Run:
+        """Ranks deep enough that `depth` documents are left without the hidden ones."""
+        if self.hidden is None:
+            return rank(depth)
+        return rank(depth + self.hidden.depth).without(self.hidden).cut(depth)
+
+
+def _rows(run: Run) -> int:
+    return min(len(run.scores) + 1, _ROWS_KEPT)

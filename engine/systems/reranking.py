@@ -1,0 +1,73 @@
+"""Reranking: a cross-encoder reads the query with each of a system's top documents."""
+
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+import numpy as np
+from pydantic import Field
+
+from engine.arrays import Floats, places
+from engine.neural import NeuralMethod
+from engine.run import Run
+from engine.selection import best_of
+from engine.settings import Method
+from engine.systems.batch import Batch
+from engine.systems.contract import System
+
+
+class CrossEncoder(NeuralMethod):
+    """Reranking with a cross-encoder (Nogueira and Cho, 2019).
+
+    the model's raw score for the top documents; the others follow in their order, 1 apart
+    """
+
+    name: ClassVar[str] = "cross-encoder"
+
+    model: str = Field(
+        default="cross-encoder/ms-marco-MiniLM-L6-v2",
+        description="a name on huggingface.co, or a local folder",
+    )
+    documents: int = Field(default=20, ge=1, description="how many top results to rerank")
+
+    def scores(self, query: str, texts: list[str]) -> Floats:
+        import torch
+
+        # A sigmoid would round the best documents into ties.
+        options = {
+            "activation_fn": torch.nn.Identity(),
+            "show_progress_bar": False,
+            "batch_size": 4,
+        }
+        scores = self.loaded("CrossEncoder").predict([(query, text) for text in texts], **options)
+        return np.asarray(scores, dtype=np.float64)
+
+
+@dataclass(frozen=True, eq=False)
+class Reranked(System):
+    first: System
+    reranker: CrossEncoder
+
+    def settings(self) -> dict[str, Any]:
+        return {**self.first.settings(), "rerank": self.reranker.parameters(), "depth": self.depth}
+
+    def members(self) -> tuple[System, ...]:
+        return (self.first,)
+
+    def own_methods(self) -> list[Method]:
+        return [self.reranker]
+
+    def answer(self, batch: Batch) -> Run:
+        index, count = batch.index, self.reranker.documents
+        run = batch.run(replace(self.first, depth=max(self.depth, count)))
+        run = run.keeping(run.documents < len(index))
+        scores = (count - 1 - places(run.starts)).astype(np.float64)
+        for query, start, end in zip(
+            batch.topics.values(), run.starts, run.starts[1:], strict=False
+        ):
+            top = slice(start, min(end, start + count))
+            if end > start:
+                texts = [index.text(id) for id in index.ids.gather(run.documents[top])]
+                scores[top] = self.reranker.scores(query, texts)
+                scores[top.stop : end] += scores[top].min()
+        rows = best_of(run.starts, run.documents, scores, len(index), self.depth, batch.threads)
+        return Run(run.topics, *rows, index.ids, from_index=True)

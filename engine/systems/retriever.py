@@ -1,0 +1,107 @@
+"""The basic system: an analysis, a ranker and, if wanted, expansion and feedback."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from engine.analysis import Analysis
+from engine.arrays import Floats, Ints, owners
+from engine.errors import InputError
+from engine.feedback.contract import Evidence, Feedback, Matrix
+from engine.feedback.synonyms import Synonyms
+from engine.index import DEFAULT_ANALYSIS, DEFAULT_RANKER
+from engine.queries import Queries
+from engine.rankers.contract import Ranker
+from engine.run import Run
+from engine.settings import Method
+from engine.systems.batch import Batch
+from engine.systems.contract import System
+
+_LEAST_TRUST = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class Retriever(System):
+    ranker: Ranker = DEFAULT_RANKER
+    analysis: Analysis = DEFAULT_ANALYSIS
+    expansion: Synonyms | None = None
+    feedback: Feedback | None = None
+
+    def __post_init__(self) -> None:
+        if (self.expansion or self.feedback) and not self.ranker.weighs_terms:
+            raise InputError(
+                f"{self.ranker.label()} weighs no terms, so it takes no feedback or expansion."
+            )
+
+    @property
+    def needs_judgments(self) -> bool:
+        return getattr(self.feedback, "judged", False)
+
+    def settings(self) -> dict[str, Any]:
+        steps = {"expansion": self.expansion, "feedback": self.feedback}
+        return {
+            "ranker": self.ranker.label(),
+            **self.ranker.parameters(),
+            "analysis": self.analysis.model_dump(mode="json"),
+            **{
+                key: {"method": step.label(), **step.parameters()}
+                for key, step in steps.items()
+                if step
+            },
+            "depth": self.depth,
+        }
+
+    def own_methods(self) -> list[Method]:
+        return [method for method in (self.ranker, self.expansion, self.feedback) if method]
+
+    def answer(self, batch: Batch) -> Run:
+        queries = self.queries(batch)
+        return batch.visible(
+            lambda depth: self.ranker.rank(queries, depth, batch.threads), self.depth
+        )
+
+    def score_parts(self, batch: Batch, documents: Ints) -> dict[str, Floats]:
+        return self.ranker.explain(self.queries(batch), documents)
+
+    def added_terms(self, batch: Batch) -> dict[str, float]:
+        final = self.queries(batch)
+        new = np.flatnonzero(~np.isin(final.terms, batch.queries(self.analysis).terms))
+        new = new[np.argsort(-final.boosts[new], kind="stable")]
+        return dict(
+            zip(final.names.gather(final.terms[new]), final.boosts[new].tolist(), strict=True)
+        )
+
+    def queries(self, batch: Batch) -> Queries:
+        """The queries as the ranker gets them."""
+        queries = batch.queries(self.analysis)
+        if self.expansion:
+            queries = self.expansion.expand(queries)
+        if self.feedback:
+            queries = queries.reweighted(
+                self.feedback.rewrite(queries, self._evidence(batch, self.feedback))
+            )
+        return queries
+
+    def _evidence(self, batch: Batch, feedback: Feedback) -> Evidence:
+        if self.needs_judgments:
+            if batch.marked is None:
+                raise InputError(
+                    "Feedback from judgments works only in an experiment with `residual`."
+                )
+            seen, is_relevant = batch.marked.seen, batch.marked.is_relevant
+            return Evidence(_matrix(seen, is_relevant * 1.0), _matrix(seen, 1.0 - is_relevant))
+        first_pass = replace(self, feedback=None, depth=feedback.documents)
+        top = (batch.marked.earlier if batch.marked else batch).run(first_pass)
+        trust = top.scores
+        if self.ranker.scores_are_logs:
+            trust = np.exp(trust - trust[top.starts[owners(top.starts)]])
+        return Evidence(_matrix(top, np.maximum(trust, _LEAST_TRUST)), _matrix(top, 0 * trust))
+
+
+def _matrix(run: Run, values: Any) -> Matrix:
+    rows: Any = (values, run.documents, run.starts)
+    matrix = sparse.csr_array(rows, shape=(len(run), len(run.ids)), copy=True)
+    matrix.eliminate_zeros()
+    return matrix

@@ -1,0 +1,214 @@
+"""Puts one system through an experiment: its run, its cost, and what it learnt."""
+
+import json
+import time
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from engine.arrays import Ints
+from engine.cache import cached, engine_hash
+from engine.errors import InputError
+from engine.hashes import file_hash, value_hash
+from engine.run import Run
+from engine.systems.contract import System
+from engine.systems.retriever import Retriever
+from evaluation.data.ids import trec_list
+from evaluation.data.judgments import Judgments
+from evaluation.experiment.config import Config
+from evaluation.experiment.outside import OutsideRun
+from evaluation.experiment.recipes import Fixed, Recipe, Tuned
+from evaluation.experiment.training import Folds, Training
+from evaluation.judge import Judge
+from evaluation.results import Cost
+
+_TIMED_QUERIES = range(5, 41)
+_TIMING_SECONDS = 1.0
+_RUN_ARRAYS = ("starts", "documents", "scores")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    run: Run
+    settings: dict[str, Any]
+    """Of a system that learns, as refitted on every judged topic."""
+    cost: Cost | None
+    tuning: dict[str, Any] | None
+
+
+class Bench:
+    """An experiment's collection, made ready under its protocol."""
+
+    def __init__(self, config: Config, threads: int | None = None) -> None:
+        self.config, self.collection, protocol = config, config.collection, config.protocol
+        self.batch = protocol.batch(self.collection, threads)
+        judgments = protocol.judgments(self.collection, self.batch)
+        with config.section.blamed("train_topics"):
+            self.train_topics = protocol.training_topics(judgments.topics)
+        self._all_judged = self.judge = self._judge_of(judgments)
+        if self.train_topics:
+            held_out = judgments.to_frame().filter(~pl.col("topic").is_in(self.train_topics))
+            self.judge = self._judge_of(Judgments.of(held_out))
+        scored = set(self.judge.judgments.topics)
+        self._scored = [n for n, id in enumerate(trec_list(self.batch.topics)) if id in scored]
+
+    def _judge_of(self, judgments: Judgments) -> Judge:
+        whole = self.collection.judge
+        return (
+            whole if judgments is whole.judgments else Judge(judgments, self.collection.index.ids)
+        )
+
+    @cached_property
+    def training(self) -> Training:
+        """With `train_topics`, the other topics are one more fold, used only to refit."""
+        protocol, judge = self.config.protocol, self._all_judged
+        folds = protocol.split(self.train_topics or judge.judgments.topics)
+        folds += [self.judge.judgments.topics] * bool(self.train_topics)
+        if len(folds) < 2:
+            raise InputError("Tuning and learning need at least two judged topics.")
+        return Training(self.batch, judge, self.config.measures[0], folds, protocol.seed)
+
+    @property
+    def _tested_folds(self) -> list[int]:
+        folds = sorted(self.training.all_folds)
+        return folds[-1:] if self.train_topics else folds
+
+    def _others(self, fold: int) -> Folds:
+        return self.training.all_folds - {fold}
+
+    def refitted(self, recipe: Recipe) -> System:
+        """The system to use from now on: it has learnt from every judged topic."""
+        if isinstance(recipe, Fixed):
+            return recipe.system
+        return self.training.fitted(recipe, self.training.all_folds)
+
+    def outcome(self, recipe: Recipe) -> Outcome:
+        if any(isinstance(system, OutsideRun) for system in recipe.examples()):
+            outcome = self._work_out(recipe)  # such a run may hold ids that the index lacks
+        else:
+            outcome = self._through_cache(recipe)
+        if isinstance(recipe, Fixed):
+            self.batch.remember(recipe.system, outcome.run)
+        if len(self._scored) == len(outcome.run):
+            return outcome
+        return replace(outcome, run=outcome.run.of_topics(self._scored))
+
+    def _work_out(self, recipe: Recipe) -> Outcome:
+        run = (
+            self.batch.run(recipe.system)
+            if isinstance(recipe, Fixed)
+            else self._held_out_run(recipe)
+        )
+        system = self.refitted(recipe)
+        return Outcome(run, system.settings(), self._cost(system), self._tuning(recipe))
+
+    def _held_out_run(self, recipe: Recipe) -> Run:
+        """Each topic is ranked by the system that was fitted without its fold."""
+        training = self.training
+        systems = {fold: training.fitted(recipe, self._others(fold)) for fold in self._tested_folds}
+        runs = {fold: self.batch.run(system) for fold, system in systems.items()}
+        fallback = next(iter(runs.values()))  # for topics that are not scored
+        return Run.spliced([runs.get(fold, fallback) for fold in training.fold_of_topic])
+
+    def _through_cache(self, recipe: Recipe) -> Outcome:
+        index = self.collection.index
+
+        def make(folder: Path) -> None:
+            outcome = self._work_out(recipe)
+            for name in _RUN_ARRAYS:
+                np.save(folder / f"{name}.npy", getattr(outcome.run, name))
+            facts = [outcome.settings, outcome.cost and asdict(outcome.cost), outcome.tuning]
+            (folder / "facts.json").write_text(json.dumps([*facts, bool(outcome.run.matches)]))
+
+        def matches(topic: int) -> Ints:
+            """Whole sets are too large to keep, so they are found again if a measure asks."""
+            run = self.batch.shared(recipe, lambda: self._with_sets(recipe))
+            assert run.matches is not None
+            return run.matches(topic)
+
+        def load(folder: Path) -> Outcome:
+            starts, documents, scores = (
+                np.asarray(np.load(folder / f"{name}.npy", "r")) for name in _RUN_ARRAYS
+            )
+            settings, cost, tuning, is_set = json.loads((folder / "facts.json").read_text())
+            topics = list(self.batch.topics)
+            run = Run(
+                topics, starts, documents, scores, index.ids, True, matches if is_set else None
+            )
+            return Outcome(run, settings, cost and Cost(**cost), tuning)
+
+        return cached("runs", self._key(recipe), make, load)
+
+    def _with_sets(self, recipe: Recipe) -> Run:
+        return (
+            recipe.system.answer(self.batch)
+            if isinstance(recipe, Fixed)
+            else self._held_out_run(recipe)
+        )
+
+    def _key(self, recipe: Recipe) -> str:
+        collection, protocol, measure = (
+            self.collection,
+            self.config.protocol,
+            self.config.measures[0],
+        )
+        inputs: list[Any] = [collection.index_key, self.batch.topics, collection.about.exclude_self]
+        if protocol.residual:
+            inputs += [protocol.residual.system.key, protocol.residual.documents]
+        if protocol.residual or recipe.learns:
+            inputs += [collection.hashes["judgments"], repr(collection.judgment_file)]
+        if recipe.learns:
+            code = [file_hash(file) for file in sorted(Path(__file__).parents[1].rglob("*.py"))]
+            inputs += [
+                self.training.folds,
+                self.train_topics,
+                protocol.seed,
+                str(measure),
+                type(measure).__module__,
+                code,
+            ]
+        return value_hash(inputs, recipe.key(), engine_hash(with_rankers=True))
+
+    def _cost(self, system: System) -> Cost | None:
+        """Times queries one at a time, in a seeded order, on an index that is warm."""
+        if not can_search(system):
+            return None
+        index, texts = self.collection.index, list(self.batch.topics.values())
+        order = np.resize(np.random.default_rng(0).permutation(len(texts)), _TIMED_QUERIES[-1] + 1)
+        seconds: list[float] = []
+        for number in order:
+            if len(seconds) > _TIMED_QUERIES[0] and sum(seconds[1:]) > _TIMING_SECONDS:
+                break
+            start = time.perf_counter()
+            system.search(index, texts[number], system.depth)
+            seconds.append(time.perf_counter() - start)
+        median, p95 = (1000 * np.percentile(seconds[1:], [50, 95])).tolist()  # the first warms up
+        analyses = {each.analysis for each in system.all_systems() if isinstance(each, Retriever)}
+        building = sum(index.view(analysis).build_seconds for analysis in analyses)
+        return Cost(median, p95, self.collection.index_seconds + building, index.size_in_bytes)
+
+    def _tuning(self, recipe: Recipe) -> dict[str, Any] | None:
+        if not isinstance(recipe, Tuned):
+            return None
+        training, folds = self.training, []
+        for fold in self._tested_folds:
+            best, figures = recipe.choice(training, self._others(fold))
+            chosen = {"choice": recipe.values[best], "training_figure": figures[best]}
+            folds.append({"topics": list(training.folds[fold]), **chosen})
+        best, figures = recipe.choice(training, training.all_folds)
+        if self.train_topics:
+            figures = recipe.choice(training, self._others(self._tested_folds[0]))[1]
+        trials = [{"values": v, "figure": f} for v, f in zip(recipe.values, figures, strict=True)]
+        return {"folds": folds, "refitted": recipe.values[best], "trials": trials}
+
+
+def can_search(system: System) -> bool:
+    """Whether it can answer a new query, which a finished run or judged feedback cannot."""
+    return not any(
+        isinstance(each, OutsideRun) or getattr(each, "needs_judgments", False)
+        for each in system.all_systems()
+    )

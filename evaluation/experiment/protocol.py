@@ -1,0 +1,96 @@
+"""For all systems alike: which topics train, which are scored, and which documents are hidden."""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from engine.arrays import owners
+from engine.errors import InputError, some
+from engine.run import Run
+from engine.systems.batch import Batch, Marked
+from engine.systems.contract import System
+from engine.words import numbers_in
+from evaluation.data.ids import padding_matches, trec_form, trec_list
+from evaluation.data.judgments import Judgments
+from evaluation.experiment.collection import Collection
+
+
+@dataclass(frozen=True)
+class Residual:
+    """A user has seen a system's top documents, so no system is scored on those."""
+
+    system: System
+    documents: int
+
+
+@dataclass(frozen=True)
+class Protocol:
+    folds: int = 5
+    train_topics: Sequence[str] = ()
+    residual: Residual | None = None
+    seed: int = 0
+
+    def batch(self, collection: Collection, threads: int | None) -> Batch:
+        index, topics = collection.index, collection.judged_topics
+        own = None
+        if collection.about.exclude_self:
+            numbers = numbers_in(index.ids, pl.Series(list(topics), dtype=pl.String))[:, None]
+            lists = [(number[number >= 0], np.zeros((number >= 0).sum())) for number in numbers]
+            own = Run.of_lists(list(topics), lists, index.ids)
+        batch = Batch(index, topics, threads, hidden=own)
+        if self.residual is None:
+            return batch
+        seen = batch.run(replace(self.residual.system, depth=self.residual.documents))
+        seen = replace(seen.keeping(seen.documents < len(index)), ids=index.ids, matches=None)
+        grades = collection.judge.grades(seen.topics, owners(seen.starts), seen.documents)
+        hidden = seen if own is None else _together(own, seen)
+        return Batch(index, topics, threads, hidden, Marked(seen, grades > 0, batch))
+
+    def judgments(self, collection: Collection, batch: Batch) -> Judgments:
+        """Without any seen documents, or topics that then have nothing left to find."""
+        if batch.marked is None:
+            return collection.judge.judgments
+        seen = batch.marked.seen.to_frame()
+        pairs = pl.DataFrame({name: trec_form(seen[name]) for name in ("topic", "document")})
+        rest = collection.judge.judgments.to_frame().join(pairs, pairs.columns, how="anti")
+        rest = rest.filter(pl.col("grade").max().over("topic") > 0)
+        if rest.is_empty():
+            raise InputError("Every relevant document has been seen. Lower `residual`.")
+        return Judgments.of(rest)
+
+    def training_topics(self, judged: Sequence[str]) -> list[str]:
+        """The judged topics that `train_topics` names; "1-50" is a range of numbers."""
+        names = trec_list(self.train_topics)
+        padded, known = padding_matches(names, judged), set(judged)
+        chosen: set[str] = set()
+        for name in (padded.get(name, name) for name in names):
+            if name not in known and (ends := re.fullmatch(r"(\d+)-(\d+)", name)):
+                numbers = range(int(ends[1]), int(ends[2]) + 1)
+                chosen |= {topic for topic in judged if topic.isdecimal() and int(topic) in numbers}
+            else:
+                chosen |= {name} & known
+        if names and not chosen:
+            raise InputError(
+                f"No training topic is judged. They are {some(names)}; the judged, {some(judged)}."
+            )
+        if len(chosen) == len(judged):
+            raise InputError("Every judged topic is a training topic, so none is left to score.")
+        return [topic for topic in judged if topic in chosen]
+
+    def split(self, topics: Sequence[str]) -> list[list[str]]:
+        """Folds of nearly equal size. They follow from the ids and the seed, never from grades."""
+        shuffled = sorted(
+            topics, key=lambda id: hashlib.sha256(f"{self.seed} {id}".encode()).digest()
+        )
+        fold_of = {topic: place % self.folds for place, topic in enumerate(shuffled)}
+        folds = range(min(self.folds, len(topics)))
+        return [[topic for topic in topics if fold_of[topic] == fold] for fold in folds]
+
+
+def _together(first: Run, second: Run) -> Run:
+    lists = [np.append(first.rows_of(n)[0], second.rows_of(n)[0]) for n in range(len(first))]
+    return Run.of_lists(first.topics, [(each, np.zeros(len(each))) for each in lists], first.ids)

@@ -1,0 +1,228 @@
+"""From the `systems` of a config to recipes."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, Field
+
+from engine.analysis import Analysis
+from engine.errors import suggestion
+from engine.feedback.contract import feedback_methods
+from engine.feedback.synonyms import Synonyms
+from engine.formats.files import read_text
+from engine.plugins import load_class
+from engine.rankers.contract import Ranker, rankers
+from engine.settings import Method
+from engine.systems.fusion import Fusion, fusion_methods
+from engine.systems.learned import LambdaMart, Learned
+from engine.systems.reranking import CrossEncoder, Reranked
+from engine.systems.retriever import Retriever
+from evaluation.experiment.outside import OutsideRun
+from evaluation.experiment.recipes import Fixed, Learner, Recipe, Tuned, composed
+from evaluation.experiment.sections import Section
+from evaluation.experiment.variants import combinations
+from evaluation.results import Variant
+
+Kind = TypeVar("Kind", bound=Method)
+_COMMON_KEYS = ("depth", "rerank", "vary", "tune", "trials")
+_RETRIEVER_KEYS = ("ranker", "analysis", "expansion", "feedback", *_COMMON_KEYS)
+_MAX_NESTING = 10
+
+
+class _Sizes(BaseModel):
+    depth: int = Field(ge=1, lt=2**31)
+    trials: int | None = Field(default=None, ge=1)
+
+
+class SystemKeys:
+    def __init__(self, config: Section, depth: int, seed: int) -> None:
+        self._analysis, self._depth, self._seed = config.child("analysis"), depth, seed
+        self._analysis.parse(Analysis)
+        self._analyses: dict[str, Analysis] = {}
+        listed = config.child("systems")
+        if not listed:
+            raise config.error(
+                "systems", "list the systems, as in 'systems: {bm25: {ranker: bm25}}'."
+            )
+        self._listed: dict[str, tuple[str, Section]] = {}
+        self.variants: dict[str, Variant] = {}
+        for family in listed:
+            for combination in combinations(listed.child(family, "ranker"), "vary"):
+                if (name := combination.name(family)) in self._listed or not name.strip():
+                    raise listed.error(
+                        family, f"each system needs its own name, and '{name}' is not."
+                    )
+                self._listed[name] = family, combination.settings
+                if combination.values:
+                    self.variants[name] = Variant(family, combination.values)
+        self._recipes: dict[str, Recipe] = {}
+        self._open: list[str] = []
+        self.recipes = {name: self.named(name, listed, name) for name in self._listed}
+
+    def named(self, name: str, section: Section, key: str) -> Recipe:
+        """A listed system. `section` and `key` say where it was asked for."""
+        if name not in self._listed:
+            raise section.error(key, f"'{name}' is not a system. {suggestion(name, self._listed)}")
+        if name in self._open:
+            raise section.error(
+                key, f"'{name}' is made of itself: {' -> '.join([*self._open, name])}."
+            )
+        if name not in self._recipes:
+            self._recipes[name] = self._nested(name, *self._listed[name])
+        return self._recipes[name]
+
+    def _nested(self, name: str, family: str, settings: Section) -> Recipe:
+        if len(self._open) >= _MAX_NESTING:
+            raise settings.error(None, f"systems may be nested at most {_MAX_NESTING} deep.")
+        self._open.append(name)
+        recipe = self._recipe(family, settings)
+        self._open.pop()
+        return recipe
+
+    def _recipe(self, name: str, settings: Section) -> Recipe:
+        sizes = settings.with_defaults(depth=self._depth).parse(
+            _Sizes, settings.keys() - {"depth", "trials"}
+        )
+        if "vary" in settings:
+            raise settings.error("vary", "only a system in the list of systems can have `vary`.")
+        if settings.get("tune"):
+            grid = list(combinations(settings.without("trials"), "tune", sizes.trials, self._seed))
+            candidates = [self._recipe(name, each.settings) for each in grid]
+            return Tuned(candidates, [each.values for each in grid])
+        if sizes.trials or "tune" in settings:
+            raise settings.error(
+                "trials" if sizes.trials else "tune", "say what to tune, as in tune: {k1: [1, 2]}."
+            )
+        recipe = self._first_stage(name, settings, sizes.depth)
+        if _is_off(settings.get("rerank")):
+            return recipe
+        reranker = _checked(
+            settings, "rerank", settings.child("rerank", "model").parse(CrossEncoder)
+        )
+        return composed({"": recipe}, lambda of: Reranked(of[""], reranker, depth=sizes.depth))
+
+    def _first_stage(self, name: str, settings: Section, depth: int) -> Recipe:
+        if "run" in settings:
+            settings.allow_only(["run", *_COMMON_KEYS])
+            return Fixed(OutsideRun(_file(settings, "run"), depth=depth))
+        if "choose" in settings:
+            settings.allow_only(["choose", *_COMMON_KEYS])
+            of = self._members(settings, "choose")
+            chosen = Tuned(list(of.values()), [{"system": member} for member in of])
+            return (
+                composed({"": chosen}, lambda of: replace(of[""], depth=depth))
+                if "depth" in settings
+                else chosen
+            )
+        if "fuse" in settings:
+            return self._fusion(settings, depth)
+        if "learn" in settings:
+            return self._learner(settings, depth)
+        return Fixed(self._retriever(name, settings, depth))
+
+    def _members(self, settings: Section, key: str) -> dict[str, Recipe]:
+        """A list of systems' names, or a mapping from new names to settings."""
+        members = settings.get(key)
+        if isinstance(members, Section) and members:
+            return {
+                name: self._nested(name, name, members.child(name, "ranker")) for name in members
+            }
+        if (
+            not isinstance(members, list | tuple)
+            or not members
+            or not all(isinstance(name, str) for name in members)
+        ):
+            raise settings.error(
+                key, f"'{key}' needs a list of systems, as in {key}: [bm25, tfidf]."
+            )
+        if len(set(members)) < len(members):
+            raise settings.error(key, f"'{key}' names a system twice.")
+        return {name: self.named(name, settings, key) for name in members}
+
+    def _fusion(self, settings: Section, depth: int) -> Recipe:
+        of = self._members(settings, "of")
+        if isinstance(weights := settings.get("weights"), list | tuple):
+            if len(weights) != len(of):
+                raise settings.error("weights", f"give a weight for each of the {len(of)} systems.")
+            settings = settings.without("weights").with_defaults(
+                weights=dict(zip(of, weights, strict=True))
+            )
+        method = _method(settings, "fuse", fusion_methods(), ["of", *_COMMON_KEYS])
+        with settings.blamed("weights"):
+            return composed(of, lambda members: Fusion(members, method, depth=depth))
+
+    def _learner(self, settings: Section, depth: int) -> Recipe:
+        of = self._members(settings, "of")
+        method = _method(
+            settings, "learn", {"lambdamart": LambdaMart}, ["of", "model", *_COMMON_KEYS]
+        )
+        model = read_text(_file(settings, "model")) if "model" in settings else ""
+        kind = composed if model else Learner
+        return kind(of, lambda members: Learned(members, method, model, depth=depth))
+
+    def _retriever(self, name: str, settings: Section, depth: int) -> Retriever:
+        if "ranker" not in settings and name.lower() not in rankers():
+            parameters = sorted({key for kind in rankers().values() for key in kind.model_fields})
+            settings.allow_only(
+                [*_RETRIEVER_KEYS, "run", "fuse", "learn", "choose", "of", *parameters]
+            )
+            needed = "`fuse` or `learn`" if "of" in settings else "a ranker, as in {ranker: bm25}"
+            raise settings.error(None, f"'{name}' needs {needed}.")
+        settings = settings.with_defaults(ranker=name)
+        known = rankers()
+        file, is_plugin, class_name = str(settings["ranker"]).rpartition(".py:")
+        if is_plugin:
+            with settings.blamed("ranker"):
+                kind = load_class(settings.folder / f"{file}.py", class_name, Ranker)  # type: ignore[type-abstract]
+            known = {settings["ranker"]: kind}
+        elif str(settings["ranker"]).lower() == "random":
+            settings = settings.with_defaults(seed=self._seed)
+        ranker = _method(settings, "ranker", known, _RETRIEVER_KEYS)
+        expansion = _step(settings, "expansion", {"wordnet": Synonyms})
+        feedback = _step(settings, "feedback", feedback_methods())
+        analysis = self._analysis_of(settings)
+        with settings.blamed("feedback" if feedback else "expansion"):
+            return Retriever(ranker, analysis, expansion, feedback, depth=depth)
+
+    def _analysis_of(self, settings: Section) -> Analysis:
+        keys = self._analysis.overridden(settings.child("analysis"))
+        if repr(keys) not in self._analyses:
+            analysis = self._analyses[repr(keys)] = keys.parse(Analysis)
+            if analysis.stemmer == "wordnet":
+                _checked(keys, "stemmer", Synonyms())
+        return self._analyses[repr(keys)]
+
+
+def _is_off(value: Any) -> bool:
+    return value is None or str(value).lower() in ("none", "false")
+
+
+def _step(settings: Section, key: str, known: Mapping[str, type[Kind]]) -> Kind | None:
+    if _is_off(settings.get(key)):
+        return None
+    step = settings.child(key, "method")
+    if "method" not in step:
+        raise settings.error(key, f"'{key}' needs a method: {', '.join(known)}.")
+    return None if _is_off(step["method"]) else _method(step, "method", known, ())
+
+
+def _method(settings: Section, key: str, known: Mapping[str, type[Kind]], other_keys: Any) -> Kind:
+    given = str(settings[key])
+    if (kind := known.get(given) or known.get(given.lower().replace("_", "-"))) is None:
+        noun = "ranker" if key == "ranker" else "method"
+        raise settings.error(key, f"'{given}' is not a {noun}. {suggestion(given, known)}")
+    return _checked(settings, key, settings.parse(kind, dict.fromkeys([key, *other_keys])))
+
+
+def _checked(settings: Section, key: str, method: Kind) -> Kind:
+    with settings.blamed(key):
+        method.check_installed()
+    return method
+
+
+def _file(settings: Section, key: str) -> Path:
+    if not (path := settings.folder / Path(str(settings[key])).expanduser()).is_file():
+        raise settings.error(key, f"there is no file at {path}.")
+    return path

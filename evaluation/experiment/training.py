@@ -1,0 +1,78 @@
+"""The only way in which a system gets to see judgments: a set of folds at a time."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from engine.arrays import Bools, Floats
+from engine.systems.batch import Batch
+from engine.systems.contract import System
+from evaluation.data.ids import trec_list
+from evaluation.judge import Judge
+from evaluation.measures.contract import Measure
+from evaluation.scores import Scores
+
+if TYPE_CHECKING:
+    from evaluation.experiment.recipes import Recipe
+
+Folds = frozenset[int]
+
+
+class Training:
+    def __init__(
+        self,
+        batch: Batch,
+        judge: Judge,
+        measure: Measure,
+        folds: Sequence[Sequence[str]],
+        seed: int,
+    ) -> None:
+        self.batch, self.judge, self.measure, self.seed = batch, judge, measure, seed
+        self.folds, self.all_folds = folds, frozenset(range(len(folds)))
+        fold_of = {topic: number for number, fold in enumerate(folds) for topic in fold}
+        self._fold_of_judged = np.array([fold_of.get(id, -1) for id in judge.judgments.topics])
+        self.fold_of_topic = np.array([fold_of.get(id, -1) for id in trec_list(batch.topics)])
+        """For each of the batch's topics; -1 for one that never trains."""
+        self._parts: dict[str, Floats] = {}
+        self._fitted: dict[tuple[Recipe, Folds], System] = {}
+
+    def fitted(self, recipe: "Recipe", folds: Folds) -> System:
+        """The system that a recipe gives when it knows the judgments of these folds alone."""
+        key = (recipe, folds if recipe.learns else self.all_folds)
+        if key not in self._fitted:
+            self._fitted[key] = recipe.fit(self, folds)
+        return self._fitted[key]
+
+    def figures(self, recipes: Sequence["Recipe"], folds: Folds) -> list[float]:
+        """How well each recipe does on these folds.
+
+        One that itself learns is scored on each fold as fitted on the others. On its own training
+        topics it would look better than it is, and be chosen for that.
+        """
+        plans = [
+            [(self.fitted(recipe, folds - {fold}), frozenset([fold])) for fold in sorted(folds)]
+            if recipe.learns and len(folds) > 1
+            else [(self.fitted(recipe, folds), folds)]
+            for recipe in recipes
+        ]
+        self._score(system for plan in plans for system, _ in plan)
+        in_folds = {some: self._in(some) for some in {some for plan in plans for _, some in plan}}
+        parts = (
+            np.hstack([self._parts[s.key][:, in_folds[some]] for s, some in plan]) for plan in plans
+        )
+        return [
+            math.fsum(self.measure.contributions(each).tolist()) / each.shape[1] for each in parts
+        ]
+
+    def _in(self, folds: Folds) -> Bools:
+        return np.isin(self._fold_of_judged, list(folds))
+
+    def _score(self, systems: Iterable[System]) -> None:
+        """Each system runs once, on all topics; only its numbers per topic are kept."""
+        new = {system.key: system for system in systems if system.key not in self._parts}
+        # Settings with one analysis go together, so that each view is made once.
+        for system in sorted(new.values(), key=lambda each: str(getattr(each, "analysis", ""))):
+            rankings, _ = self.judge.rankings(self.batch.run(system, keep=False))
+            self._parts[system.key] = Scores(rankings, [self.measure]).parts[str(self.measure)]

@@ -1,0 +1,55 @@
+import numpy as np
+import pytest
+
+from engine import CrossEncoder, Dense, InputError, Reranked, Retriever
+
+library = pytest.importorskip("sentence_transformers", reason="install the neural extra")
+
+PAGES = [
+    "Fixing a flat bicycle tyre",
+    "Cake for the cake stall: how to sell cake",
+    "Baking a sponge in the oven",
+]
+
+
+def test_dense_scores_are_the_models_cosines(index_of):
+    model = library.SentenceTransformer(Dense().model)
+    expected = model.similarity(model.encode(["how to make a dessert"]), model.encode(PAGES))[
+        0
+    ].tolist()
+    hits = dict(index_of(PAGES).search("how to make a dessert", Dense()))
+    assert [hits[id] for id in ("d1", "d2", "d3")] == pytest.approx(expected, abs=1e-5)
+
+
+def test_only_new_text_is_embedded_and_a_local_folder_works(index_of, monkeypatch):
+    library.SentenceTransformer(Dense().model).save("my-model")
+    embedded, encode = [], library.SentenceTransformer.encode_document
+
+    def spy(self, texts, **options):
+        embedded.extend(texts)
+        return encode(self, texts, **options)
+
+    monkeypatch.setattr(library.SentenceTransformer, "encode_document", spy)
+    index_of(PAGES).search("puncture", Dense(model="my-model"))
+    assert index_of(["Tea", *PAGES]).search("puncture", Dense(model="my-model"))[0].id == "d2"
+    assert sorted(embedded) == sorted([*PAGES, "Tea"])
+
+
+def test_reranking_reorders_the_top_and_keeps_the_rest(index_of):
+    index, query = (
+        index_of([*PAGES, "a long walk, then cake and a great many other treats"]),
+        "baking a cake",
+    )
+    first = [hit.id for hit in index.search(query)]
+    hits = Reranked(Retriever(), CrossEncoder(documents=2)).search(index, query)
+    expected = library.CrossEncoder(CrossEncoder().model).predict(
+        [(query, index.text(id)) for id in first[:2]]
+    )
+    assert [hit.id for hit in hits] == [first[place] for place in np.argsort(-expected)] + first[2:]
+    assert hits[2].score == hits[1].score - 1
+
+
+def test_a_folder_without_a_model_is_a_clear_error(index_of, write):
+    write("broken/config.json", "{}")
+    with pytest.raises(InputError, match="Cannot load the model"):
+        index_of(PAGES).search("cake", Dense(model="broken"))
