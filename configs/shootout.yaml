@@ -28,7 +28,8 @@ systems:
           feedback.weight: [0.3, 0.5, 0.7]
       concepts:
         ranker: lsa
-        tune: {dimensions: [100, 200]}
+        feedback: {method: rocchio, documents: 5, terms: 50}
+        tune: {dimensions: [100, 200, 300], feedback.weight: [0, 0.5]}
     tune:
       weights.concepts: [0, 0.25, 0.5, 1, 2]
 
