@@ -1,6 +1,7 @@
 description: >-
   1,400 abstracts on aeronautics and 225 topics, judged by the papers' authors for Cleverdon,
   Mills and Keen.
+ir_datasets: cranfield
 archive:
   url: http://ir.dcs.gla.ac.uk/resources/test_collections/cran/cran.tar.gz
   md5: 1730f7be572d95a5a4b56c59a7b900a5

@@ -13,7 +13,12 @@ from engine import wordnet, words
 from engine.errors import suggestion
 from engine.formats.files import read_text
 
-LANGUAGES = sorted(set(Stemmer.algorithms()) - {"porter", "dutch_porter"})
+_STEMMED = set(Stemmer.algorithms()) - {"porter", "dutch_porter"}
+LANGUAGES = sorted({*_STEMMED, "chinese", "japanese", "korean", "other"})
+_BY_CODE = {lang.two_letter_code(name): name for name in LANGUAGES} | {
+    "zh": "chinese",
+    "ja": "japanese",
+}
 STOP_LISTS = [language for language in LANGUAGES if lang.has_stopwords(language)]
 
 
@@ -39,7 +44,7 @@ class Analysis(BaseModel):
     @field_validator("language")
     @classmethod
     def _known_language(cls, language: str) -> str:
-        if language not in LANGUAGES:
+        if (language := _BY_CODE.get(language, language)) not in LANGUAGES:
             raise ValueError(f"'{language}' is not a language. {suggestion(language, LANGUAGES)}")
         return language
 
@@ -77,10 +82,12 @@ class Analysis(BaseModel):
         if isinstance(self.stopwords, tuple):
             return frozenset(self.stopwords)
         name = self.language if self.stopwords == "default" else self.stopwords
-        return frozenset(lang.stopwords_for_language(name) if name in STOP_LISTS else ())
+        return frozenset(
+            map(words.fold, lang.stopwords_for_language(name) if name in STOP_LISTS else ())
+        )
 
     def _stem(self, folded_words: list[str]) -> list[str]:
-        if self.stemmer == "none":
+        if self.stemmer == "none" or self.language not in _STEMMED:
             return folded_words
         if self.stemmer == "snowball":
             # A new stemmer each time, since one must not be shared between threads.

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -21,29 +22,50 @@ def cache_folder() -> Path:
     return Path(os.environ.get("RANKBENCH_CACHE") or platformdirs.user_cache_dir("rankbench"))
 
 
+def cache_lock(kind: str, key: str) -> FileLock:
+    folder = cache_folder() / "locks"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        # The standard mark by which backup tools, and our own reader of folders, pass over a cache.
+        if not (tag := cache_folder() / "CACHEDIR.TAG").exists():
+            tag.write_text("Signature: 8a477f597d28d172789f06886806bc55\n")
+    except OSError as error:
+        raise InputError(
+            f"Cannot use {cache_folder()} as the cache: {error.strerror}. Set RANKBENCH_CACHE to "
+            "another folder."
+        ) from None
+    return FileLock(folder / value_hash(kind, key))
+
+
 def cached(
     kind: str, key: str, make: Callable[[Path], None], load: Callable[[Path], Entry]
 ) -> Entry:
     """Loads an entry, after making it if it is missing, unfinished or damaged."""
     folder = cache_folder() / kind / key
     finished = folder.with_suffix(".finished")
-    try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(
-            f"Cannot use {cache_folder()} as the cache: {error.strerror}. Set RANKBENCH_CACHE to "
-            "another folder."
-        ) from None
-    with FileLock(folder.with_suffix(".lock")):
+    with cache_lock(kind, key):
         with suppress(Exception):  # whatever is wrong with an entry, the cure is to make it again
-            if finished.exists():
+            if finished.read_text() == _checksum(folder):
                 return load(folder)
         finished.unlink(missing_ok=True)
         shutil.rmtree(folder, ignore_errors=True)
-        folder.mkdir()
-        make(folder)
-        finished.touch()
+        folder.mkdir(parents=True)
+        try:
+            make(folder)
+            finished.write_text(_checksum(folder))
+        except BaseException:
+            shutil.rmtree(folder, ignore_errors=True)
+            raise
         return load(folder)
+
+
+def _checksum(folder: Path) -> str:
+    checksum = 0
+    for path in sorted(path for path in folder.rglob("*") if path.is_file()):
+        with path.open("rb") as file:
+            while chunk := file.read(1 << 20):
+                checksum = zlib.crc32(chunk, checksum)
+    return str(checksum)
 
 
 @cache

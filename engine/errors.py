@@ -8,6 +8,10 @@ class InputError(ValueError):
     """Something that the user can put right. The message says where it is, and how."""
 
 
+class InputWarning(UserWarning):
+    """Something in the data that the user should know of, though the work goes on."""
+
+
 def suggestion(wrong: str, valid: Iterable[str]) -> str:
     """A sentence that offers the nearest valid name, or all of them when none is near."""
     likeness = {

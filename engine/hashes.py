@@ -3,7 +3,6 @@
 import hashlib
 import json
 import platform
-from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -20,10 +19,6 @@ def file_hash(path: Path) -> str:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
-
-
-def file_hashes(paths: Iterable[Path]) -> list[dict[str, str]]:
-    return [{"file": path.name, "sha256": file_hash(path)} for path in paths]
 
 
 def value_hash(*values: Any) -> str:

@@ -1,5 +1,6 @@
 """The index: build it once, then search it with any ranker and any analysis."""
 
+import warnings
 from collections.abc import Collection, Mapping
 from functools import lru_cache
 from os import PathLike
@@ -9,7 +10,8 @@ from typing import Self
 import polars as pl
 
 from engine.analysis import Analysis
-from engine.errors import InputError
+from engine.arrays import Floats
+from engine.errors import InputError, InputWarning, counted
 from engine.formats.documents import Documents, read_documents
 from engine.queries import Queries
 from engine.rankers.bm25 import BM25
@@ -30,6 +32,8 @@ class Index:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.skipped: list[str] = []
+        """After `build` or `update`: each file that was found and not indexed, and why."""
         self._snapshot = snapshot = Snapshot(commits.open_segments(folder))
         self._view = lru_cache(_VIEWS_KEPT)(lambda analysis: View(snapshot, analysis))
 
@@ -40,23 +44,40 @@ class Index:
     @classmethod
     def build(cls, documents: Documents, folder: str | PathLike[str]) -> Self:
         """Makes `folder` an index of these documents and no others."""
-        commits.commit(Path(folder), read_documents(documents), clear=True)
-        return cls.open(folder)
+        return cls._commit(Path(folder), documents, (), clear=True)
 
     @classmethod
     def update(
-        cls,
-        folder: str | PathLike[str],
-        add: Documents | None = None,
-        delete: Collection[str] = (),
+        cls, folder: str | PathLike[str], add: Documents | None = None, delete: Collection[str] = ()
     ) -> Self:
         """Deletes by id, then adds. An added document replaces the one with its id."""
-        ids = [delete] if isinstance(delete, str) else delete
-        commits.commit(Path(folder), None if add is None else read_documents(add), ids)
-        return cls.open(folder)
+        ids = [delete] if isinstance(delete, str) else list(map(str, delete))
+        return cls._commit(Path(folder), add, ids, clear=False)
+
+    @classmethod
+    def _commit(
+        cls, folder: Path, add: Documents | None, delete: Collection[str], clear: bool
+    ) -> Self:
+        skipped: list[str] = []
+        commits.commit(
+            folder, () if add is None else read_documents(add, skipped.append), delete, clear
+        )
+        if skipped:
+            message = f"{counted(len(skipped), 'file')} not indexed; see `skipped`. {skipped[0]}"
+            warnings.warn(message, InputWarning, stacklevel=3)
+        index = cls(folder)
+        index.skipped = skipped
+        return index
 
     def __len__(self) -> int:
-        return len(self.ids)
+        return self._snapshot.size
+
+    def word_counts(self) -> Floats:
+        return self._snapshot.words(self.fields)
+
+    def duplicates(self) -> list[list[str]]:
+        """The ids of each group of documents that have the same text."""
+        return self._snapshot.duplicates()
 
     @property
     def ids(self) -> pl.Series:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from engine.errors import InputError, suggestion
-from engine.formats.files import read_bytes
+from engine.formats.files import File
 
 Base = TypeVar("Base")
 _PREFIX = "rankbench_plugin_"
@@ -18,7 +18,7 @@ _PREFIX = "rankbench_plugin_"
 
 def load_class(path: Path, name: str, base: type[Base]) -> type[Base]:
     """The module is named for its source, so a file is run again only when it has changed."""
-    source = read_bytes(path)
+    source = File.at(path).data()
     module_name = _PREFIX + hashlib.sha256(bytes(path.resolve()) + source).hexdigest()[:32]
     if module_name not in sys.modules:
         module = sys.modules[module_name] = types.ModuleType(module_name)

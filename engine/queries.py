@@ -11,9 +11,10 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from engine import words
+from engine import limits, words
 from engine.arrays import Floats, Ints, owners, starts_of
 from engine.bags import Bags, PostingLists
+from engine.errors import InputError
 from engine.postings import Postings
 from engine.view import View
 
@@ -44,6 +45,12 @@ class Queries:
 
     @classmethod
     def analysed(cls, topics: Mapping[str, str], view: View) -> Self:
+        for topic, text in topics.items():
+            if len(text) > limits.QUERY_CHARACTERS:
+                raise InputError(
+                    f"The query {topic}".strip()
+                    + f" is over the limit of {limits.QUERY_CHARACTERS:,} characters."
+                )
         spelt = words.split(list(topics.values()))
         spellings = list(set(chain.from_iterable(spelt)))
         terms = view.analysis.terms([words.fold(spelling) for spelling in spellings])

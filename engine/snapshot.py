@@ -7,10 +7,9 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Floats, Ints, starts_of
 from engine.hashes import value_hash
 from engine.store.segment import SegmentFiles
-from engine.words import numbers_in
 
 
 class Snapshot:
@@ -18,18 +17,47 @@ class Snapshot:
 
     def __init__(self, segments: list[SegmentFiles]) -> None:
         self.segments = segments
-        live_ids = [files.ids.gather(files.live) for files in segments]
-        self.ids = pl.concat([pl.Series("id", dtype=pl.String), *live_ids]).sort()
+        self.size = sum(files.segment.doc_count() for files in segments)
         self.fields = sorted({field for files in segments for field in files.segment.fields})
+
+    @cached_property
+    def _sorted(self) -> tuple[pl.Series, Ints]:
+        """The live documents' ids in order, and the number that each gets, segment by segment."""
+        live_ids = (files.ids.gather(files.live) for files in self.segments)
+        ids = pl.concat([pl.Series("id", dtype=pl.String), *live_ids])
+        order = ids.arg_sort().to_numpy() if len(self.segments) > 1 else np.arange(len(ids))
+        numbers = np.empty(len(ids), np.int32)
+        numbers[order] = np.arange(len(ids))
+        return ids.gather(order).rechunk(), numbers
+
+    @property
+    def ids(self) -> pl.Series:
+        return self._sorted[0]
 
     @cached_property
     def numbers(self) -> list[Ints]:
         """For each segment, the number of each of its documents; a deleted one's is -1."""
-        numbers = []
-        for files in self.segments:
-            numbers.append(numbers_in(self.ids, files.ids).copy())
-            numbers[-1][list(files.segment.deleted)] = -1
+        numbers: list[Ints] = []
+        starts = starts_of([len(files.live) for files in self.segments])
+        for files, start in zip(self.segments, starts, strict=False):
+            numbers.append(np.full(files.segment.size, -1, np.int32))
+            numbers[-1][files.live] = self._sorted[1][start : start + len(files.live)]
         return numbers
+
+    def duplicates(self) -> list[list[str]]:
+        """The groups of documents that have the same text, other than none."""
+        hashes = np.zeros(self.size, np.uint64)
+        for files, numbers in zip(self.segments, self.numbers, strict=True):
+            for field in files.segment.fields:
+                texts = pl.Series(files.texts(field))
+                salted = (texts.hash(self.fields.index(field)) * (texts.bin.size() > 0)).to_numpy()
+                hashes[numbers[files.live]] += salted[files.live]
+        table = pl.DataFrame({"id": self.ids, "hash": hashes})
+        repeats = table.filter(pl.col("hash").is_duplicated(), pl.col("hash") != 0)
+        groups: list[list[str]] = (
+            repeats.group_by("hash", maintain_order=True).agg("id")["id"].to_list()
+        )
+        return groups
 
     @cached_property
     def key(self) -> str:

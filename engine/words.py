@@ -1,7 +1,10 @@
 """The one tokeniser, for documents and queries alike."""
 
+import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -13,15 +16,37 @@ from engine.arrays import Ints, starts_of
 WORD = r"[\p{L}\p{Nl}\d_]\w*"
 
 
+# Han, kana and their marks. These scripts put no spaces between words.
+_UNSPACED = (
+    "[\u3005\u3041-\u3096\u3099\u309a\u309d\u309e\u30a1-\u30fa\u30fc-\u30fe\u3400-\u4dbf\u4e00-\u9fff"
+    "\uf900-\ufaff\uff66-\uff9f\U00020000-\U000323af]+"
+)
+
+
+def with_bigrams(text: str) -> str:
+    """Rewrites each stretch of Chinese or Japanese as its overlapping pairs of characters."""
+
+    def pairs(stretch: re.Match[str]) -> str:
+        characters = unicodedata.normalize("NFKC", stretch[0])
+        return f" {' '.join(map(''.join, pairwise(characters))) or characters} "
+
+    return text if text.isascii() else re.sub(_UNSPACED, pairs, text)
+
+
 def split(texts: list[str]) -> list[list[str]]:
     """The words of a few texts, as they are spelt."""
-    spellings: list[list[str]] = pl.Series(texts, dtype=pl.String).str.extract_all(WORD).to_list()
+    spellings: list[list[str]] = (
+        pl.Series(map(with_bigrams, texts), dtype=pl.String).str.extract_all(WORD).to_list()
+    )
     return spellings
 
 
 def fold(spelling: str) -> str:
     """The form in which a word is indexed."""
-    return unicodedata.normalize("NFKC", spelling).lower()
+    if spelling.isascii():
+        return spelling.lower()
+    # Turkish's dotted capital I would keep its dot as a mark of its own.
+    return unicodedata.normalize("NFKC", spelling).lower().replace("i\u0307", "i")
 
 
 @dataclass(frozen=True)
@@ -35,6 +60,9 @@ class Tokens:
 
 def tokenise(texts: pl.Series) -> Tokens:
     """Splits and folds a whole collection, on all cores, folding each distinct spelling once."""
+    unspaced = texts.str.contains(_UNSPACED).arg_true()
+    if len(unspaced):
+        texts = texts.clone().scatter(unspaced, list(map(with_bigrams, texts.gather(unspaced))))
     spellings = pl.Categories.random()
     words = pl.first().str.extract_all(WORD).cast(pl.List(pl.Categorical(spellings)))
     per_text = texts.to_frame().lazy().select(words).collect(engine="streaming").to_series()
@@ -53,3 +81,17 @@ def numbers_in(distinct: pl.Series, names: pl.Series) -> Ints:
     """Each name's place in `distinct`, or -1 if it is not there."""
     codes = names.cast(pl.Enum(distinct), strict=False).to_physical()
     return np.asarray(codes.cast(pl.Int32).fill_null(-1))
+
+
+def spans(text: str) -> Iterator[tuple[str, int, int]]:
+    """Each word of a text as it is spelt, with where it starts and ends."""
+    searched_from = 0
+    for spelling in split([text])[0]:
+        is_bigram = len(spelling) <= 2 and re.fullmatch(_UNSPACED, spelling)
+        # A bigram was normalised, and so may not stand in the text as it is.
+        start = text.find(spelling, searched_from, searched_from + 1000 if is_bigram else None)
+        if start < 0:
+            yield spelling, searched_from, searched_from
+        else:
+            yield spelling, start, start + len(spelling)
+            searched_from = start + (1 if is_bigram else len(spelling))

@@ -40,7 +40,7 @@ def compare(
         raise InputError("Give at least one run.")
     baseline_name = _name_of(baseline, named)
     judge = Judge(Judgments.of(judgments), documents)
-    systems, warnings = {}, []
+    systems, warnings = {}, list(judge.warnings)
     for name, given in named.items():
         run = as_run(given)
         rankings, problems = judge.rankings(run, name)

@@ -10,7 +10,7 @@ from engine.arrays import Floats, Ints, among
 from engine.errors import InputError, counted, some
 from engine.run import Run
 from engine.words import numbers_in
-from evaluation.data.ids import padding_matches, trec_form, trec_list
+from evaluation.data.ids import matched_numbers, padding_matches, trec_list
 from evaluation.data.judgments import Judgments
 from evaluation.rankings import Rankings
 
@@ -22,12 +22,12 @@ class Judge:
         self.judgments = judgments
         self._ids, self._size, self._absent = None, None, None
         self._topic_numbers = lru_cache(1)(self._match_topics)
-        self.warnings: list[str] = []
+        self.warnings = list(judgments.remarks)
         if not isinstance(collection, pl.Series):
             self._size = collection
             return
         self._ids, self._size = collection, len(collection)
-        self._judged_as = self._match_documents(collection)
+        self._judged_as = matched_numbers(self.judgments.ids, collection)
         self._absent = ~np.isin(judgments.document, self._judged_as)
         if self._absent.all():
             raise InputError(
@@ -46,7 +46,7 @@ class Judge:
         topic_of, unjudged = self._topic_numbers(tuple(run.topics))
         warnings = self._misfits(run, name, topic_of, unjudged)
         same_ids = run.ids is self._ids
-        judged_as = self._judged_as if same_ids else self._match_documents(run.ids)
+        judged_as = self._judged_as if same_ids else matched_numbers(self.judgments.ids, run.ids)
         document = judged_as[run.documents]
         rows = np.flatnonzero(document >= 0)
         owner = np.searchsorted(run.starts, rows, side="right") - 1
@@ -80,11 +80,6 @@ class Judge:
         document = self._judged_as[documents]
         rows = self.judgments.rows_of(judged_topic[topic], document)
         return np.where((rows >= 0) & (document >= 0), self.judgments.grade[rows], 0)
-
-    def _match_documents(self, ids: pl.Series) -> Ints:
-        # Encoding millions of ids is slow, and matters only if some judged id has an escape.
-        judged = self.judgments.ids
-        return numbers_in(judged, trec_form(ids) if judged.str.contains("%").any() else ids)
 
     def _match_topics(self, run_topics: tuple[str, ...]) -> tuple[Ints, list[str]]:
         """For each topic its number among the judged ones, or -1; and those with -1."""

@@ -29,6 +29,8 @@ class Cost:
     index_seconds: float
     """To build the index, and to apply the system's analysis to it."""
     index_bytes: int
+    update_seconds: float | None = None
+    """To replace as many documents as `update_cost` says."""
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from engine.arrays import Floats
-from engine.errors import InputError
+from engine.errors import InputError, InputWarning
 from engine.plugins import blaming
 from evaluation.data.judgments import Judgments
 from evaluation.data.runs import as_run
@@ -84,5 +84,5 @@ def evaluate(
     judge = Judge(Judgments.of(judgments), documents or (run.ids if run.from_index else None))
     rankings, problems = judge.rankings(run)
     for problem in judge.warnings + problems:
-        warnings.warn(problem, stacklevel=2)
+        warnings.warn(problem, InputWarning, stacklevel=2)
     return Scores(rankings, chosen)

@@ -1,16 +1,18 @@
-"""The commands that describe things: `inspect` and `list`."""
+"""The commands for finding your way: `inspect`, `list` and `init`."""
 
 import textwrap
+from pathlib import Path
 
 import click
 
 from rankbench import terminal
+from rankbench.options import PATH
 
 
 @click.command()
 @click.argument("collection")
 def inspect(collection: str) -> None:
-    """Show what a collection holds, and what in it does not fit together."""
+    """Show what a collection holds, and what does not fit."""
     from evaluation import load_collection
     from evaluation.experiment.inspection import inspect_collection
 
@@ -38,3 +40,17 @@ def list_(what: str) -> None:
         for line in paragraphs:
             terminal.say(textwrap.fill(line, 100, initial_indent="    ", subsequent_indent="    "))
         terminal.say()
+
+
+@click.command()
+@click.argument("folder", type=PATH, default=".")
+def init(folder: Path) -> None:
+    """Write a config for the files in a folder."""
+    from evaluation.experiment.scaffold import write_config
+
+    config, found = write_config(folder)
+    for key, value in found.items():
+        terminal.say(f"{key}: {value}")
+    terminal.say(
+        f"Wrote {config}. Next: rankbench {'run' if 'judgments' in found else 'serve'} {config}"
+    )

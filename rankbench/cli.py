@@ -1,6 +1,7 @@
 """The `rankbench` command. Each subcommand imports what it needs, so that the others start fast."""
 
 import atexit
+import errno
 import gc
 import io
 import sys
@@ -34,5 +35,6 @@ def main() -> None:
     try:
         command_line(prog_name="rankbench")
     except (InputError, OSError) as error:
-        note(f"Error: {error}")
+        is_full = getattr(error, "errno", None) == errno.ENOSPC
+        note(f"Error: {'The disk is full. Earlier work is unharmed.' if is_full else error}")
         sys.exit(2)

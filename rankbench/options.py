@@ -6,3 +6,10 @@ import click
 
 PATH = click.Path(path_type=Path)
 POSITIVE = click.IntRange(min=1, max=2**31 - 1)
+
+
+def chosen_config(given: Path | None) -> Path:
+    from evaluation.experiment.bundled import DEFAULT_CONFIG, QUICK_START
+
+    default = (given or Path()) / DEFAULT_CONFIG
+    return default if default.is_file() else given or QUICK_START

@@ -10,7 +10,7 @@ from click import argument, option
 
 from engine.errors import InputError
 from rankbench import terminal
-from rankbench.options import PATH, POSITIVE
+from rankbench.options import PATH, POSITIVE, chosen_config
 
 
 @click.command()
@@ -24,13 +24,12 @@ def run(
 ) -> None:
     """Run an experiment, and name the winner.
 
-    CONFIG is a YAML file. Without one, this runs the quick start.
+    CONFIG is a YAML file: by default rankbench.yaml if there is one, and else the quick start.
     """
     from evaluation import run_experiment
-    from evaluation.experiment.bundled import QUICK_START
 
-    config = config or QUICK_START
-    on_collection = f"-{Path(collection).stem}" if collection else ""
+    config = chosen_config(config)
+    on_collection = f"-{Path(collection).stem.replace(':', '-')}" if collection else ""
     out = out or Path("results", config.stem + on_collection)
     with terminal.progress() as progress:
         results = run_experiment(config, collection, out, not no_report, jobs, progress)

@@ -1,16 +1,20 @@
-"""From records to a table: an `id` column, and a column of text for each searched field."""
+"""Reads documents or topics into tables, a batch at a time, with no id in two of them."""
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain
 from os import PathLike
-from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import polars as pl
 
-from engine.errors import InputError, suggestion
-from engine.formats.contract import ID_NAMES, TEXT_NAMES, Record
+from engine.errors import InputError, some
+from engine.formats.columns import DOCUMENTS, TOPICS, Kind, table_of
+from engine.formats.contract import Record, field_name, place
+from engine.formats.listing import Skip
 from engine.formats.source import Source
+from engine.formats.tables import frame_records
 
 Documents = (
     Source
@@ -20,117 +24,119 @@ Documents = (
     | Iterable[Mapping[str, Any]]
     | pl.DataFrame
 )
+Files = Iterable[tuple[object, Iterable[Record]]]
+
+BATCH_CHARACTERS = 48_000_000
+"""A batch becomes a segment. Indexing needs about twenty bytes of memory for each character."""
+_RECORD_OVERHEAD = 40
+_IN_MEMORY = "the documents given"
 
 
-def read_documents(documents: Documents) -> pl.DataFrame:
-    """A record that is repeated exactly counts once."""
-    if isinstance(documents, str | PathLike):
-        documents = Source(documents)
-    if isinstance(documents, Source):
-        return read_table(documents, "document")
-    rows: list[Any]
-    if isinstance(documents, pl.DataFrame):
-        rows = documents.to_dicts()
-    elif hasattr(documents, "notna"):  # a pandas data frame
-        frame: Any = documents
-        rows = frame.astype(object).where(frame.notna(), None).to_dict("records")
+def read_documents(documents: Documents, skip: Skip) -> Iterator[pl.DataFrame]:
+    """A document that is repeated exactly counts once."""
+    given: Any = documents
+    if isinstance(given, pl.DataFrame):
+        records = frame_records(given.columns, given.iter_rows())
+    elif hasattr(given, "notna"):  # a pandas data frame
+        records = frame_records(
+            given.columns, given.astype(object).where(given.notna(), None).itertuples(False)
+        )
+    elif isinstance(given, Source | str | PathLike):
+        source = given if isinstance(given, Source) else Source(given)
+        return _Reader(source, DOCUMENTS).tables(skip)
     else:
-        rows = list(documents)
-    if rows and not isinstance(rows[0], Mapping):
-        return read_table(Source([Path(row) for row in cast(list[str], rows)]), "document")
-    records = [
-        (None, Record(number, {str(name).lower(): value for name, value in row.items()}))
-        for number, row in enumerate(rows, 1)
-    ]
-    return _table(records, Source("the documents given"), "document")
+        rest = (
+            ({"id": id, "text": text} for id, text in given.items())
+            if isinstance(given, Mapping)
+            else iter(given)
+        )
+        first = next(rest, None)
+        if isinstance(first, str | PathLike):
+            return read_documents(Source([first, *rest]), skip)
+        rows = enumerate(chain([first] if first is not None else [], rest), 1)
+        records = (
+            Record(-n, {field_name(str(key)): value for key, value in row.items()})
+            for n, row in rows
+        )
+    return _Reader(Source(_IN_MEMORY), DOCUMENTS).tables(skip, [(_IN_MEMORY, records)])
 
 
-def read_table(source: Source, noun: str, by_position: bool = False) -> pl.DataFrame:
+def read_topics(source: Source, by_position: bool = False) -> dict[str, str]:
     """With `by_position`, the ids are 1, 2, 3, ... whatever the files say."""
-    records = list(source.records())
+    skipped: list[str] = []
+    files: Files = source.records(TOPICS.wanted(source), skipped.append)
     if by_position:
-        for position, (_, record) in enumerate(records, 1):
-            record.fields[(source.id or "id").lower()] = position
-    return _table(records, source, noun)
+        files = [(file, list(records)) for file, records in files]
+        for position, record in enumerate(chain.from_iterable(records for _, records in files), 1):
+            record.fields["(position)"] = position
+            for name in (*TOPICS.ids, *["1"] * ("2" in record.fields)):
+                record.fields.pop(name, None)
+        source = replace(source, id="(position)")
+    topics: dict[str, str] = {}
+    for table in _Reader(source, TOPICS).tables(skipped.append, files):
+        topics |= {id: " ".join(" ".join(texts).split()) for id, *texts in table.iter_rows()}
+    return topics
 
 
-def _table(
-    records: Sequence[tuple[Path | None, Record]], source: Source, noun: str
-) -> pl.DataFrame:
-    def place(row: int) -> str:
-        file, record = records[row]
-        return f"{file}, line {record.line}" if file else f"{noun} {record.line}"
+class _Reader:
+    def __init__(self, source: Source, kind: Kind) -> None:
+        self._source, self._kind = source, kind
+        self._files: list[object] = []
+        self._file_starts: list[int] = []
+        self._lines: list[int] = []
+        self._seen = pl.DataFrame(schema={"id": pl.String, "hash": pl.UInt64, "row": pl.UInt32})
 
-    if not records:
-        raise InputError(f"There are no {noun}s in {source.path}.")
-    rows = [record.fields for _, record in records]
-    found = sorted(set().union(*rows))
-    origin = str(records[0][0] or source.path)
-    id_names = [source.id.lower()] if source.id else ID_NAMES
-    table = pl.DataFrame(
-        {"id": _column(rows, id_names, found).str.strip_chars()}
-        | {
-            field: _column(rows, names, found).fill_null("")
-            for field, names in _searched_fields(source, found, origin).items()
-        }
-    )
-    if (without_id := (table["id"].fill_null("") == "").arg_true()).len():
-        raise InputError(
-            f"{place(without_id[0])}: this {noun} has no id. Its fields are: "
-            f"{', '.join(rows[without_id[0]])}. Call one 'id', or name it with the `id` key."
+    def tables(self, skip: Skip, files: Files | None = None) -> Iterator[pl.DataFrame]:
+        reasons: list[str] = []
+
+        def note(reason: str) -> None:
+            reasons.append(reason)
+            skip(reason)
+
+        rows: list[dict[str, Any]] = []
+        size = 0
+        for file, records in (
+            self._source.records(self._kind.wanted(self._source), note) if files is None else files
+        ):
+            self._files.append(file)
+            self._file_starts.append(len(self._lines))
+            for line, fields in records:
+                self._lines.append(line)
+                rows.append(fields)
+                size += _RECORD_OVERHEAD + sum(
+                    [len(text) for text in fields.values() if type(text) is str]
+                )
+                if size > BATCH_CHARACTERS:
+                    table, rows, size = self._table(rows), [], 0
+                    yield table
+        if rows:
+            table, rows = self._table(rows), []
+            yield table
+        if not self._lines:
+            why = f" Left out: {some(reasons, 3)}" if reasons else ""
+            raise InputError(f"There are no {self._kind.noun}s in {self._source}.{why}")
+
+    def _place(self, row: int) -> str:
+        return place(self._files[bisect_right(self._file_starts, row) - 1], self._lines[row])
+
+    def _table(self, rows: list[dict[str, Any]]) -> pl.DataFrame:
+        first = len(self._lines) - len(rows)
+        table = table_of(rows, self._source, self._kind, lambda row: self._place(first + row))
+        # An empty field adds nothing, so that a batch which lacks that field agrees.
+        hashes = (
+            pl.when(pl.col(field) != "").then(pl.col(field).hash(n)).otherwise(0)
+            for n, field in enumerate(reversed(table.columns[1:]))
         )
-    if table["id"].n_unique() < table.height:
-        table = table.with_row_index("_row").unique(
-            table.columns, keep="first", maintain_order=True
-        )
-        if (clashes := table.filter(pl.col("id").is_duplicated())).height:
+        new = table.select("id", hash=pl.sum_horizontal(hashes)).with_row_index("row", first)
+        self._seen = pl.concat([self._seen, new.select(self._seen.columns)])
+        if self._seen["id"].n_unique() == self._seen.height:
+            return table
+        self._seen = self._seen.unique(["id", "hash"], keep="first", maintain_order=True)
+        if (clashes := self._seen.filter(pl.col("id").is_duplicated())).height:
             id = clashes["id"][0]
-            first, second = clashes.filter(id=id)["_row"][:2]
+            earlier, later = clashes.filter(id=id)["row"][:2]
             raise InputError(
-                f"Two different {noun}s have the id '{id}': {place(first)} and {place(second)}. "
-                "Give each its own id."
+                f"Two different {self._kind.noun}s have the id '{id}': {self._place(earlier)} and "
+                f"{self._place(later)}. Give each its own id, or leave one out."
             )
-    return table.drop("_row", strict=False)
-
-
-def _searched_fields(source: Source, found: list[str], origin: str) -> dict[str, Sequence[str]]:
-    """Each field of the table, and the names under which records may hold it."""
-    if source.fields is None:
-        usual = {"title": ("title",), "text": TEXT_NAMES}
-        if fields := {field: names for field, names in usual.items() if {*names} & {*found}}:
-            return dict(fields)
-        raise InputError(
-            f"{origin} has no field called title or text. Its fields are: {', '.join(found)}. "
-            "Choose among them with the `fields` key."
-        )
-    chosen: dict[str, Sequence[str]] = {}
-    for name in map(str.lower, source.fields):
-        if name not in found:
-            raise InputError(f"{origin} has no field '{name}'. {suggestion(name, found)}")
-        # Whoosh keeps some spellings of a field's name for itself.
-        field = re.sub(r"\W", "_", name).lstrip("_")
-        chosen[field if field not in ("", "id") else f"field_{field}"] = (name,)
-    return chosen
-
-
-def _column(rows: list[dict[str, Any]], names: Sequence[str], found: list[str]) -> pl.Series:
-    """Each record's value under the first of the names that it fills."""
-    column = pl.Series([None] * len(rows), dtype=pl.String)
-    for name in names:
-        if name in found:
-            values = [row.get(name) for row in rows]
-            try:
-                filled = pl.Series(values, dtype=pl.String)
-            except (TypeError, UnicodeEncodeError):
-                filled = pl.Series([_text(value) for value in values], dtype=pl.String)
-            column = column.fill_null(filled.replace("", None))
-    return column
-
-
-def _text(value: Any) -> str | None:
-    if isinstance(value, Mapping):
-        value = list(value.values())
-    if isinstance(value, list | tuple):
-        return "\n".join(_text(item) or "" for item in value)
-    # JSON can spell half of a surrogate pair, which no encoding can store.
-    return None if value is None else str(value).encode(errors="replace").decode()
+        return table.filter(new["row"].is_in(self._seen["row"].implode()))

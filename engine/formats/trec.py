@@ -4,10 +4,11 @@ import html
 import re
 from collections.abc import Iterator
 
-from engine.formats.contract import Format, LineError, Record
+from engine.formats.contract import Format, Record, Wanted
+from engine.formats.files import File, check_record
 
 _TAG = re.compile(r"<(/?)([A-Za-z][\w.-]*)(?:\s[^<>]*)?/?>|<!--[^<>]*-->")
-_NUMBER = re.compile(r"""\b(?:number|id)\s*=\s*["']?([^\s"'>]+)""", re.IGNORECASE)
+_BOUNDARY = re.compile(r"<(/?)(doc|top|topic)(?:\s[^<>]*)?>", re.IGNORECASE)
 _LABEL = re.compile(r"\A(?:Number|Topic|Description|Narrative|Summary|Domain)\s*:", re.IGNORECASE)
 
 DOCUMENT_FIELDS = {
@@ -16,48 +17,60 @@ DOCUMENT_FIELDS = {
     "docno": "docno",
     "dochdr": "header",
 }
+_RESERVED = ("id", "docid", "doc_id", "pid")
 TOPIC_FIELDS = {"num": "id", "query": "title", "question": "description"}
 TOPIC_FIELDS |= {"desc": "description", "narr": "narrative"}
 
 
 class Trec(Format):
-    """Documents between `<DOC>` tags, or topics between `<top>` or `<topic>` tags."""
+    """Documents between `<DOC>` tags, or topics between `<top>` tags."""
 
     name = "trec"
-    _boundary = re.compile(r"<(/?)(doc|top|topic)(\s[^<>]*)?>", re.IGNORECASE)
+    is_unmistakable = True
 
-    def recognises(self, head: str) -> bool:
-        first = self._boundary.search(head)
+    def recognises(self, file: File) -> bool:
+        first = _BOUNDARY.search(file.head)
+        if first is None or not re.search(r"<(docno|num)\b", file.head, re.IGNORECASE):
+            return False
         # A mention of the tag inside a row of some other format does not count.
-        return first is not None and not re.match(
-            r"[^<\s]", head[: first.end()].split("\n")[-1].lstrip()
-        )
+        return file.head[: first.end()].rpartition("\n")[2].lstrip().startswith("<")
 
-    def records(self, text: str) -> Iterator[Record]:
-        boundaries = list(self._boundary.finditer(text))
-        kind = boundaries[0][2].lower() if boundaries else ""
-        tags = iter([tag for tag in boundaries if tag[2].lower() == kind])
-        line, counted = 1, 0
-        for opening in tags:
-            line += text.count("\n", counted, opening.start())
-            counted = opening.start()
-            closing = next(tags, None)
-            if opening[1] or closing is None or not closing[1]:
-                raise LineError(line, f"{opening[0]} has no partner; the file may be cut short")
-            body = text[opening.end() : closing.start()]
-            fields = _document(body) if kind == "doc" else _topic(body)
-            if "docno" in fields:
-                fields["id"] = fields.pop("docno")
-            elif number := _NUMBER.search(opening[3] or ""):
-                fields.setdefault("id", number[1])
-            yield Record(line, fields)
+    def records(self, file: File, wanted: Wanted) -> Iterator[Record]:
+        kind, start, size = "", 0, 0
+        body: list[str] = []
+        for number, line in enumerate(file.lines(), 1):
+            taken = 0
+            for tag in _BOUNDARY.finditer(line) if "<" in line else ():
+                if tag[2].lower() != (kind := kind or tag[2].lower()):
+                    continue
+                if bool(tag[1]) != bool(start):
+                    raise file.error(start or number, f"a <{kind.upper()}> has no partner")
+                if start:
+                    yield _record(start, kind, "\n".join([*body, line[taken : tag.start()]]))
+                start, size, body, taken = 0 if start else number, 0, [], tag.end()
+            if start:
+                body.append(line[taken:])
+                check_record(file, size := size + len(line) - taken + 1)
+        if start:
+            raise file.error(start, f"a <{kind.upper()}> has no partner; the file may be cut short")
+
+
+def _record(line: int, kind: str, body: str) -> Record:
+    if "<![CDATA[" in body:
+        first, *others = body.split("<![CDATA[")
+        sections = (piece.partition("]]>") for piece in others)
+        body = first + "".join(html.escape(inside) + after for inside, _, after in sections)
+    fields = _document(body) if kind == "doc" else _topic(body)
+    if "docno" in fields:
+        fields["id"] = fields.pop("docno")
+    return Record(line, fields)
 
 
 def _stretches(body: str) -> Iterator[tuple[bool, str, str]]:
     """For each tag: whether it closes, its name, and the text up to the next tag."""
     pieces = ["", "", *_TAG.split(body)]
     for closes, tag, text in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
-        yield bool(closes), (tag or "").lower(), html.unescape(text).strip()
+        yield bool(closes), (tag or "").lower(), _unescaped(text).strip()
 
 
 def _document(body: str) -> dict[str, str]:
@@ -72,7 +85,9 @@ def _document(body: str) -> dict[str, str]:
             outer = tag
         if text:
             name = DOCUMENT_FIELDS.get(outer, outer if has_text and outer else "text")
-            parts.setdefault(name, []).append(text)
+            # Such as the DOCID that the LA Times has beside its DOCNO.
+            is_reserved = outer not in DOCUMENT_FIELDS and name == outer != "" and name in _RESERVED
+            parts.setdefault(f"other_{name}" if is_reserved else name, []).append(text)
     return {"text": ""} | {name: "\n".join(texts) for name, texts in parts.items()}
 
 
@@ -82,3 +97,8 @@ def _topic(body: str) -> dict[str, str]:
         for closes, tag, text in _stretches(body)
         if tag and not closes
     }
+
+
+def _unescaped(text: str) -> str:
+    """Only whole entities: `html.unescape` alone would take the "&not" of "R&notes" as well."""
+    return re.sub(r"&#?\w{1,30};", lambda entity: html.unescape(entity[0]), text)

@@ -16,6 +16,8 @@ FieldWeights = Annotated[
 def weighted_fields(d: Postings, weights: dict[str, float]) -> list[tuple[float, Postings]]:
     for name in weights.keys() - d.fields.keys():
         raise InputError(f"There is no field '{name}' to weight. {suggestion(name, d.fields)}")
-    if d.fields and not any(weights.get(name, 1) for name in d.fields):
-        raise InputError("At least one field needs a weight above 0.")
-    return [(weights.get(name, 1.0), field) for name, field in d.fields.items()]
+    # A field may have been in documents that are all deleted now.
+    filled = {name: field for name, field in d.fields.items() if field.total_length}
+    if filled and not any(weights.get(name, 1) for name in filled):
+        raise InputError("At least one field with text needs a weight above 0.")
+    return [(weights.get(name, 1.0), field) for name, field in filled.items()]

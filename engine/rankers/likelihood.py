@@ -99,7 +99,7 @@ class FieldMixture(Likelihood):
         fields = weighted_fields(d, self.weights)
         own, borrowed = np.zeros((2, len(d.tf)))
         for weight, field in fields:
-            mu = self.mu or field.average_length or 1
+            mu = self.mu or field.average_length
             share = weight / sum(weight for weight, _ in fields) / (field.length + mu)
             own += share * field.tf
             borrowed += share * mu

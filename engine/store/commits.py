@@ -1,94 +1,139 @@
 """Opens and changes an index through Whoosh's table of contents, lock and commits."""
 
-from collections.abc import Collection
+import math
+import time
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import chain, islice
 from pathlib import Path
 
+import numpy as np
 import polars as pl
-from whoosh import index as whoosh_index
-from whoosh.filedb.filestore import FileStorage
+from whoosh.index import TOC, LockError, clean_files
 
+from engine import limits
 from engine.errors import InputError, some
-from engine.store.schema import schema_for, text_field
-from engine.store.segment import FORMAT_VERSION, ArraySegment, SegmentFiles
-from engine.words import numbers_in
+from engine.formats.documents import BATCH_CHARACTERS
+from engine.store import contents
+from engine.store.schema import schema_for
+from engine.store.segment import ArraySegment, SegmentFiles
 
 LOCK_WAIT_SECONDS = 60
+_SEGMENTS_PER_TIER = 8
+_ATTEMPTS = 10
 
 
-def exists(folder: Path) -> bool:
-    return any(folder.glob("_MAIN_*.toc"))
-
-
-def _require_index(folder: Path) -> None:
-    if not exists(folder):
-        raise InputError(f"{folder} holds no index. Make one: rankbench index SOURCE --index DIR")
+@contextmanager
+def _reading(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except (InputError, LockError):
+        raise
+    except Exception as error:  # damage can show in any way
+        raise InputError(
+            f"Cannot open the index {folder}: {error}. Delete it, and index again."
+        ) from error
 
 
 def open_segments(folder: Path) -> list[SegmentFiles]:
-    _require_index(folder)
-    contents = whoosh_index.TOC.read(FileStorage(str(folder)), "MAIN")
-    return [SegmentFiles(folder, _readable(folder, segment)) for segment in contents.segments]
+    def attempt() -> list[SegmentFiles]:
+        index = contents.open_index(folder)
+        listed = TOC.read(index.storage, index.indexname, schema=schema_for([]))
+        if listed.generation == 0:  # its first build never finished
+            raise contents.no_index(folder)
+        return [SegmentFiles(folder, segment) for segment in listed.segments]
+
+    with _reading(folder):
+        for _ in range(_ATTEMPTS):
+            with suppress(FileNotFoundError):  # a commit has just replaced what was listed
+                return attempt()
+            time.sleep(0.02)
+        return attempt()
 
 
 def commit(
-    folder: Path, documents: pl.DataFrame | None, delete: Collection[str] = (), clear: bool = False
+    folder: Path, batches: Iterable[pl.DataFrame], delete: Collection[str] = (), clear: bool = False
 ) -> None:
-    """In one step: drops the ids in `delete` (or, with `clear`, all), then adds `documents`.
+    """In one step: drops the ids in `delete` (or, with `clear`, all), then adds the documents.
 
     A document replaces an earlier one with its id.
     """
-    if documents is None:
-        _require_index(folder)
-    elif not exists(folder):
-        _create(folder)
-    try:
-        writer = whoosh_index.open_dir(str(folder)).writer(timeout=LOCK_WAIT_SECONDS)
-    except whoosh_index.LockError:
-        raise InputError(f"Another program is writing to {folder}. Try again later.") from None
-    try:
-        segments = [_readable(folder, segment) for segment in writer.segments]
-        if clear:
-            segments, writer.schema = [], schema_for([])
-        opened = [SegmentFiles(folder, segment) for segment in segments]
-        if missing := _delete(opened, pl.Series(list(delete), dtype=pl.String)):
+    batches = iter(batches)
+    if first := list(islice(batches, 1)):  # unreadable documents leave no folder behind
+        contents.create(folder)
+    with _writing(folder) as segments:
+        with _reading(folder):
+            earlier = [] if clear else [SegmentFiles(folder, segment) for segment in segments]
+        if missing := _delete(earlier, pl.Series(list(delete), dtype=pl.String)):
             raise InputError(f"Nothing was changed: {folder} has no document {some(missing)}.")
-        if documents is not None:
-            _delete(opened, documents["id"])
-            for field in documents.columns:
-                if field not in writer.schema:
-                    writer.add_field(field, text_field())
-            segments.append(SegmentFiles.write(folder, documents).segment)
+        added = []
+        for batch in chain((first.pop() for _ in range(len(first))), batches):
+            _delete(earlier, batch["id"])
+            added += [SegmentFiles.write(folder, batch)] if batch.height else []
+        segments[:] = [*_compacted(folder, earlier), *added]
+
+
+@contextmanager
+def _writing(folder: Path) -> Iterator[list[ArraySegment]]:
+    """Holds the lock, and commits the list of segments as the block leaves it."""
+    try:
+        with _reading(folder):
+            writer = contents.open_index(folder).writer(timeout=LOCK_WAIT_SECONDS)
+    except LockError:
+        raise InputError(f"Another program is writing to {folder}. Try again later.") from None
+    segments = list(writer.segments)
+    try:
+        yield segments
+        fields = sorted({field for segment in segments for field in segment.fields})
+        if len(fields) > limits.FIELDS:
+            raise InputError(f"An index can have at most {limits.FIELDS} fields.")
+        writer.schema = schema_for(fields)
+        # Whoosh's own merge policy would try to rewrite the arrays a document at a time.
+        writer.commit(mergetype=lambda *_: segments)
     except BaseException:
-        writer.cancel()
+        with suppress(Exception):  # gives back the space that a full disk needs
+            current = TOC.read(writer.storage, writer.indexname, schema=writer.schema)
+            clean_files(writer.storage, writer.indexname, current.generation, current.segments)
+        with suppress(Exception):
+            writer.writelock.release()
         raise
-    # Whoosh's own merge policy would try to rewrite the arrays a document at a time.
-    writer.commit(mergetype=lambda *_: [segment for segment in segments if segment.doc_count()])
-
-
-def _create(folder: Path) -> None:
-    # Whoosh deletes files whose names look like its own, so it gets a folder to itself.
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise InputError(f"{folder} is in use and is not an index. Name a new or empty folder.")
-    folder.mkdir(parents=True, exist_ok=True)
-    whoosh_index.create_in(str(folder), schema_for([]))
-
-
-def _readable(folder: Path, segment: object) -> ArraySegment:
-    if not isinstance(segment, ArraySegment):
-        raise InputError(f"{folder} is a Whoosh index from another program. Name another folder.")
-    if segment.format_version > FORMAT_VERSION:
-        raise InputError(
-            f"{folder} has index format {segment.format_version}, and this rankbench reads up to "
-            f"{FORMAT_VERSION}. Upgrade rankbench."
-        )
-    return segment
 
 
 def _delete(segments: list[SegmentFiles], ids: pl.Series) -> list[str]:
     """Marks the documents as deleted, and returns the ids that no segment had."""
-    missing = set(ids)
+    is_missing = np.ones(len(ids), dtype=bool)
     for files in segments:
-        for document in set(numbers_in(files.ids, ids).tolist()) - files.segment.deleted - {-1}:
-            files.segment.delete_document(document)
-            missing.discard(files.ids[document])
-    return sorted(missing)
+        nearest = files.ids.search_sorted(ids).clip(0, len(files.ids) - 1)
+        for row in (files.ids.gather(nearest) == ids).arg_true():
+            is_missing[row] &= files.segment.is_deleted(nearest[row])
+            files.segment.delete_document(nearest[row])
+    return (
+        ids.filter(is_missing)
+        .filter(~ids.filter(is_missing).is_in(ids.filter(~is_missing).implode()))
+        .to_list()
+    )
+
+
+def _compacted(folder: Path, segments: list[SegmentFiles]) -> list[ArraySegment]:
+    """Rewrites segments that are mostly deleted, and merges many of about one size.
+
+    Each document is rewritten only a few times, so over many updates the cost follows the change.
+    """
+    tiers = defaultdict(list)
+    for files in segments:
+        if count := files.segment.doc_count():
+            tiers[int(math.log(count, _SEGMENTS_PER_TIER))].append(files)
+    kept = []
+    for tier in tiers.values():
+        merges = (
+            len(tier) >= _SEGMENTS_PER_TIER
+            and sum(files.text_size for files in tier) <= BATCH_CHARACTERS
+        )
+        for group in [tier] if merges else [[files] for files in tier]:
+            first = group[0].segment
+            if merges or first.deleted_count() > first.doc_count():
+                documents = pl.concat([files.live_documents() for files in group], how="diagonal")
+                first = SegmentFiles.write(folder, documents.fill_null(""))
+            kept.append(first)
+    return kept

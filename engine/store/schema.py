@@ -23,22 +23,16 @@ class WordTokenizer(Tokenizer):
         **options: Any,
     ) -> Iterator[Token]:
         token = Token(positions, chars, **options)
-        end = 0
-        for position, spelling in enumerate(words.split([value])[0] if tokenize else [value]):
-            start = value.index(spelling, end)
-            end = start + len(spelling)
+        spans = words.spans(value) if tokenize else [(value, 0, len(value))]
+        for position, (spelling, start, end) in enumerate(spans):
             token.original, token.text = spelling, words.fold(spelling)
             token.boost, token.stopped, token.pos = 1.0, False, start_pos + position
             token.startchar, token.endchar = start_char + start, start_char + end
             yield token
 
 
-def text_field() -> fields.TEXT:
-    return fields.TEXT(analyzer=WordTokenizer(), stored=True)
-
-
 def schema_for(text_fields: Iterable[str]) -> fields.Schema:
     schema = fields.Schema(id=fields.ID(stored=True, unique=True))
     for name in text_fields:
-        schema.add(name, text_field())
+        schema.add(name, fields.TEXT(analyzer=WordTokenizer(), stored=True))
     return schema

@@ -7,8 +7,8 @@ array of an `InvertedField` and of its stored text. The ids are in `S.ids.arrow`
 import uuid
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
-from typing import Self
 
 import numpy as np
 import polars as pl
@@ -19,7 +19,6 @@ from engine.arrays import Ints, starts_of
 from engine.store.codec import ArrayCodec
 from engine.store.inversion import InvertedField, invert, invert_ids
 
-FORMAT_VERSION = 1
 FIELD_ARRAYS = ("starts", "documents", "counts", "lengths", "position_starts", "positions")
 
 
@@ -29,7 +28,6 @@ class ArraySegment(Segment):
     def __init__(self, fields: list[str], size: int) -> None:
         # Not Whoosh's own naming: it draws on `random`, so a seeded program would reuse names.
         self.indexname, self.segid = "MAIN", uuid.uuid4().hex
-        self.format_version = FORMAT_VERSION
         self.fields = fields
         self.size = size
         self.deleted: set[int] = set()
@@ -73,8 +71,8 @@ class SegmentFiles:
             self._texts[field] = arrays.pop("text"), arrays.pop("text_starts")
             self.fields[field] = InvertedField(words.to_series(), **arrays)
 
-    @classmethod
-    def write(cls, folder: Path, documents: pl.DataFrame) -> Self:
+    @staticmethod
+    def write(folder: Path, documents: pl.DataFrame) -> ArraySegment:
         """Call this only under Whoosh's write lock: a commit deletes files it does not know."""
         documents = documents.sort("id")
         segment = ArraySegment(documents.drop("id").columns, documents.height)
@@ -88,7 +86,7 @@ class SegmentFiles:
             for name, array in arrays.items():
                 np.save(_path(folder, segment, f"{number}.{name}.npy"), array)
             _write_strings(_path(folder, segment, f"{number}.words.arrow"), inverted.words)
-        return cls(folder, segment)
+        return segment
 
     def stored(self, document: int) -> dict[str, str]:
         texts = {
@@ -96,6 +94,19 @@ class SegmentFiles:
             for field, (text, starts) in self._texts.items()
         }
         return {"id": self.ids[document], **texts}
+
+    def texts(self, field: str) -> list[bytes]:
+        text, starts = self._texts[field]
+        data = text.tobytes()
+        return [data[start:end] for start, end in pairwise(starts.tolist())]
+
+    def live_documents(self) -> pl.DataFrame:
+        texts = {field: pl.Series(self.texts(field)).cast(pl.String) for field in self._texts}
+        return pl.DataFrame({"id": self.ids} | texts)[self.live]
+
+    @property
+    def text_size(self) -> int:
+        return sum(len(text) for text, _ in self._texts.values())
 
     def characters(self, field: str) -> Ints:
         """The number of characters in each document's field."""
@@ -114,5 +125,5 @@ def _path(folder: Path, segment: ArraySegment, name: str) -> Path:
 
 
 def _write_strings(path: Path, strings: pl.Series) -> None:
-    with path.open("wb") as file:
-        strings.to_frame("value").write_ipc(file, compat_level=pl.CompatLevel.oldest())
+    data = strings.to_frame("value").write_ipc(None, compat_level=pl.CompatLevel.oldest())
+    path.write_bytes(data.getbuffer())

@@ -1,23 +1,34 @@
 """Ids are text. These are the few ways in which two spellings still mean one id."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from urllib.parse import quote
 
 import polars as pl
+
+from engine.arrays import Ints
+from engine.errors import InputError
+from engine.words import numbers_in
 
 _WHITESPACE = {
     character: quote(character) for character in map(chr, range(0x3001)) if character.isspace()
 }
 
 
+_WIDE_DIGITS = {chr(0xFF10 + digit): str(digit) for digit in range(10)}
+
+
 def trec_form(ids: pl.Series) -> pl.Series:
-    """Ids as TREC files hold them, with whitespace percent-encoded.
+    """Ids as TREC files hold them, with whitespace percent-encoded and only ASCII digits.
 
     Ids are matched in this form and never decoded, so a "%20" in a web address stays as it is.
     """
-    return ids.str.replace_many(_WHITESPACE) if ids.str.contains(r"[\s\x1c-\x1f]").any() else ids
+    if not ids.str.contains(r"[\s\x1c-\x1f\uff10-\uff19]|^#(#|$)").any():
+        return ids
+    return ids.str.replace_many(_WHITESPACE | _WIDE_DIGITS).str.replace(
+        r"^#(#|$)", "%23$1"
+    )  # not a comment
 
 
 def trec_list(ids: Iterable[str]) -> list[str]:
@@ -31,15 +42,45 @@ def natural_order(id: str) -> tuple[list[str | tuple[int, str]], str]:
 
 
 def padding_matches(ids: Collection[str], known: Collection[str]) -> dict[str, str]:
-    """For each numeric id that is not known, the known one that differs only in leading zeros.
+    """For each numeric id that is not known, the known one that differs only in its zeros.
 
-    If a number is spelt in two ways on either side, its zeros matter, and it gets no match.
+    Those are leading ones, or the ".0" that pandas gives to whole numbers in a column with gaps.
+    Where a number is spelt alike on both sides, its zeros matter, and no other spelling matches.
     """
-    ours, theirs = _by_number(ids), _by_number(known)
-    return {id: theirs[number] for number, id in ours.items() if theirs.get(number, id) != id}
+    ours, theirs, matches = _by_number(ids), _by_number(known), {}
+    for number in ours.keys() & theirs.keys():
+        if ours[number].isdisjoint(theirs[number]):
+            if len(ours[number]) > 1 or len(theirs[number]) > 1:
+                first, second = (" and ".join(sorted(side[number])) for side in (ours, theirs))
+                raise InputError(
+                    f"One file has the id {first} and another {second}, so it is unclear what "
+                    "matches what. Spell the ids alike in both."
+                )
+            matches[min(ours[number])] = min(theirs[number])
+    return matches
 
 
-def _by_number(ids: Collection[str]) -> dict[str, str]:
-    numbers = {id: id.lstrip("0") for id in ids if id.isdecimal()}
-    spellings = Counter(numbers.values())
-    return {number: id for id, number in numbers.items() if spellings[number] == 1}
+def _by_number(ids: Collection[str]) -> dict[str, set[str]]:
+    spellings = defaultdict(set)
+    for id in ids:
+        if (digits := id.removesuffix(".0")).isdecimal():
+            spellings[digits.lstrip("0")].add(id)
+    return spellings
+
+
+def matched_numbers(known: pl.Series, ids: pl.Series) -> Ints:
+    """Each id's place among the distinct `known` ones, which are in TREC's form, or -1."""
+    # Encoding millions of ids is slow, so a long list is encoded only if a known id has an escape.
+    if len(ids) < 500_000 or known.str.contains("%").any():
+        ids = trec_form(ids)
+    if any(
+        each.str.starts_with("0").any() or each.head(1).str.ends_with(".0").any()
+        for each in (known, ids)
+    ):
+        numeric = (
+            each.filter(each.str.contains(r"^\d+(\.0)?$")).unique().to_list()
+            for each in (ids, known)
+        )
+        if padded := padding_matches(*numeric):
+            ids = ids.replace(padded)
+    return numbers_in(known, ids)

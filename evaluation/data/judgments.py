@@ -1,6 +1,6 @@
 """Judgments: a grade for each judged pair of topic and document."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
@@ -11,21 +11,21 @@ import numpy as np
 import polars as pl
 
 from engine.arrays import Floats, Ints
-from engine.errors import InputError, suggestion
+from engine.errors import InputError, counted, suggestion
+from engine.formats.contract import place
+from engine.formats.listing import one_file
 from engine.words import numbered, numbers_in
-from evaluation.data.columns import Place, numbers, read_columns
+from evaluation.data import tables
+from evaluation.data.columns import numbers, require_ids
 from evaluation.data.ids import natural_order, trec_form
-from evaluation.data.in_memory import column_for, triples
+from evaluation.data.judgment_files import Layout, read_judgment_rows, with_roles
 
-# Each format's columns, by how many there are. Without a grade, a row means relevant.
-LAYOUTS: dict[str, dict[int, tuple[str, ...]]] = {
-    "trec": {4: ("topic", "", "document", "grade")},
-    "beir": {3: ("topic", "document", "grade")},
-    "smart": {
-        2: ("topic", "document"),
-        3: ("topic", "document", "grade"),
-        4: ("topic", "document", "", ""),
-    },
+_GRADE = pl.col("grade")
+MERGE_RULES = {
+    "median": (_GRADE.quantile(0.5, "lower"), "the median grade, or the lower of the middle two"),
+    "max": (_GRADE.max(), "the highest grade"),
+    "min": (_GRADE.min(), "the lowest grade"),
+    "mean": (_GRADE.mean(), "the mean grade"),
 }
 
 
@@ -42,6 +42,8 @@ class Judgments:
     topic: Ints
     document: Ints
     grade: Floats
+    remarks: tuple[str, ...] = ()
+    """What a reader of the results should know of how the grades came about."""
 
     @classmethod
     def of(cls, judgments: Any) -> Self:
@@ -50,55 +52,40 @@ class Judgments:
             return judgments
         if isinstance(judgments, str | PathLike):
             return cls.read(Path(judgments))
-        return cls._of_table(triples(judgments, "grade"), lambda row: f"judgment {row}", "the data")
+        origin = "the judgments given"
+        return cls.of_rows(
+            [graded(with_roles(tables.in_memory(judgments, "grade"), origin, Layout()), origin)]
+        )
 
     @classmethod
     def read(
-        cls,
-        path: Path,
-        format: str | None = None,
-        grades: Mapping[str, float] | None = None,
-        encoding: str = "utf-8",
+        cls, path: Path, encoding: str = "utf-8", merge: str | None = None, **layout: Any
     ) -> Self:
-        """`grades` replaces the grades that it lists, and leaves the others."""
-        table = _named_columns(read_columns(path, encoding), path, format)
-        if grades:
-            table = table.with_columns(_mapped(table["grade"], grades))
-        return cls._of_table(table, lambda line: f"{path}, line {line}", str(path))
+        """`layout` takes the fields of `Layout`."""
+        return cls.of_rows([read_graded(path, Layout(**layout), encoding)], merge)
 
     @classmethod
-    def _of_table(cls, table: pl.DataFrame, place: Place, origin: str) -> Self:
-        if table.is_empty():
-            raise InputError(f"There are no judgments in {origin}.")
-        grade = numbers(table, "grade", place).to_numpy()
-        if not np.isfinite(grade).all():
+    def of_rows(cls, sources: Sequence[pl.DataFrame], merge: str | None = None) -> Self:
+        """Rows without an assessor count as those of one assessor per source."""
+        if merge is not None and merge not in MERGE_RULES:
             raise InputError(
-                f"{place(table['line'][int(np.abs(grade).argmax())])}: grade is infinite."
+                f"'{merge}' is not a rule to merge by. {suggestion(merge, MERGE_RULES)}"
             )
-        topic_ids = trec_form(table["topic"])
-        topics = sorted(topic_ids.unique(), key=natural_order)
-        topic = numbers_in(pl.Series(topics), topic_ids)
-        ids, document = numbered(trec_form(table["document"]))
-        keys = topic.astype(np.int64) * len(ids) + document
-        _, rows, twin = np.unique(keys, return_index=True, return_inverse=True)
-        if len(clashes := np.flatnonzero(grade != grade[rows[twin]])):
-            first, second = (
-                table.row(int(row), named=True) for row in (rows[twin[clashes[0]]], clashes[0])
-            )
-            raise InputError(
-                f"Document '{first['document']}' has two grades for topic '{first['topic']}': "
-                f"{place(first['line'])} and {place(second['line'])}. Keep one of them."
-            )
-        return cls(topics, ids, topic[rows], document[rows], grade[rows])
+        rows = pl.concat(sources)
+        if rows.is_empty():
+            raise InputError("There are no judgments: every grade is blank.")
+        merged, remarks = _merged(rows, merge)
+        topics = sorted(merged["topic"].unique(), key=natural_order)
+        topic = numbers_in(pl.Series(topics), merged["topic"])
+        ids, document = numbered(merged["document"])
+        order = np.argsort(topic.astype(np.int64) * len(ids) + document)
+        return cls(
+            topics, ids, topic[order], document[order], merged["grade"].to_numpy()[order], remarks
+        )
 
     def to_frame(self) -> pl.DataFrame:
         topic, document = pl.Series(self.topics).gather(self.topic), self.ids.gather(self.document)
         return pl.DataFrame({"topic": topic, "document": document, "grade": self.grade})
-
-    def with_ids(self, respelt: Mapping[str, str]) -> Self:
-        """The same judgments, with some documents' ids spelt another way."""
-        frame = self.to_frame().with_columns(pl.col("document").replace(respelt))
-        return self.of(frame) if respelt else self
 
     @cached_property
     def _keys(self) -> Ints:
@@ -111,54 +98,50 @@ class Judgments:
         return np.where(self._keys.take(rows, mode="clip") == keys, rows, -1)
 
 
-def _named_columns(table: pl.DataFrame, path: Path, format: str | None) -> pl.DataFrame:
-    if table.is_empty():
-        raise InputError(f"There are no judgments in {path}.")
-    first_row = list(table.drop("line").row(0))
-    header = {column_for(role, first_row): role for role in ("topic", "document", "grade")}
-    if {"topic", "document"} <= {header.get(cell) for cell in first_row}:
-        roles = tuple(header.get(cell, "") for cell in first_row)
-        if "grade" not in roles and len(roles) > 2:
-            raise InputError(f"{path}: none of {', '.join(first_row)} is a grade. Call it 'grade'.")
-        table = table.slice(1)
-    else:
-        roles = _layout(table, path, format)
-    named = {role: pl.col(str(number)) for number, role in enumerate(roles) if role}
-    return table.select("line", **({"grade": pl.lit("1")} | named))
+def read_graded(path: Path, layout: Layout, encoding: str = "utf-8") -> pl.DataFrame:
+    file = one_file(path, encoding)
+    return graded(read_judgment_rows(file, layout), file)
 
 
-def _layout(table: pl.DataFrame, path: Path, format: str | None) -> tuple[str, ...]:
-    width = table.width - 1
+def graded(rows: pl.DataFrame, origin: object) -> pl.DataFrame:
+    """Checked rows, with numbers for grades and ids as they are matched."""
+    require_ids(rows, origin)
+    grades = numbers(rows, "grade", origin)
+    if len(bad := grades.is_infinite().arg_true()):
+        raise InputError(f"{place(origin, rows['line'][bad[0]])}: the grade is infinite.")
+    return rows.select(
+        pl.col("line").cast(pl.Int64),
+        origin=pl.lit(str(origin)),
+        assessor=pl.col("assessor").fill_null(str(origin)),
+        topic=trec_form(rows["topic"]),
+        document=trec_form(rows["document"]),
+        grade=grades,
+    )
 
-    def all_zero(column: str) -> bool:
-        return table[column].str.contains(r"^[Qq]?0(\.0*)?$").all()
 
-    if format is None:
-        if width == 3 and all_zero("1") and table.height > 1:
-            raise InputError(
-                f"{path} looks like TREC judgments without their last column. Add the grades, so "
-                "that each line is: topic 0 document grade."
+def _merged(rows: pl.DataFrame, merge: str | None) -> tuple[pl.DataFrame, tuple[str, ...]]:
+    pair = ["topic", "document"]
+    if not rows.select(pair).is_duplicated().any():
+        return rows, ()
+    if merge is None or rows["assessor"].n_unique() > 1:
+        rows = rows.unique([*pair, "assessor", "grade"], keep="first", maintain_order=True)
+        clashes = rows.filter(pl.len().over(*pair, "assessor") > 1)
+        if clashes.height and merge is None:
+            first = clashes.row(0, named=True)
+            second = clashes.filter(**{key: first[key] for key in (*pair, "assessor")}).row(
+                1, named=True
             )
-        # CISI and CACM end each line with two zeros, which would read as document 0, not relevant.
-        is_trec = width == 4 and not (all_zero("2") and all_zero("3") and not all_zero("1"))
-        format = "trec" if is_trec else "smart"
-    if (layouts := LAYOUTS.get(format.lower())) is None:
-        raise InputError(f"{path}: '{format}' is not a format. {suggestion(format, LAYOUTS)}")
-    if width not in layouts:
-        hint = " This looks like a run; the judgments come first." if width == 6 else ""
-        raise InputError(
-            f"{path}, line {table['line'][0]}: found {width} columns. Judgments are written as "
-            f"'topic 0 document grade' (trec) or 'topic document grade' (beir, smart).{hint}"
-        )
-    return layouts[width]
-
-
-def _mapped(grades: pl.Series, replacements: Mapping[str, float]) -> pl.Series:
-    """Matches a grade by its value if it is a number, and otherwise in any letter case."""
-
-    def canonical(texts: pl.Series) -> pl.Series:
-        as_numbers = texts.cast(pl.Float64, strict=False).cast(pl.String)
-        return as_numbers.fill_null(texts.str.to_lowercase())
-
-    old = canonical(pl.Series([str(grade) for grade in replacements]))
-    return canonical(grades).replace(old, [str(grade) for grade in replacements.values()])
+            raise InputError(
+                f"Document '{first['document']}' has two grades for topic '{first['topic']}': "
+                f"{place(first['origin'], first['line'])} and "
+                f"{place(second['origin'], second['line'])}. Keep one or, "
+                "if they are two people's, say how to `merge` them."
+            )
+    rows = rows.filter(
+        (_GRADE >= 0) | (_GRADE.max().over(pair) < 0)
+    )  # a real grade beats "unjudged"
+    rule, description = MERGE_RULES[merge or "median"]
+    merged = rows.group_by(pair).agg(rule, disputed=_GRADE.n_unique() > 1)
+    disputed = int(merged["disputed"].sum())
+    remark = f"Assessors disagree on {counted(disputed, 'document')}; each gets {description}."
+    return merged, (remark,) * bool(disputed)

@@ -1,5 +1,6 @@
-"""Runs in TREC's format: topic Q0 document rank score tag."""
+"""Reads runs, and writes them in TREC's format: topic Q0 document rank score tag."""
 
+import io
 import re
 from os import PathLike
 from pathlib import Path
@@ -10,10 +11,13 @@ import polars as pl
 
 from engine.arrays import Floats, Ints, starts_of
 from engine.errors import InputError
+from engine.formats.contract import place
+from engine.formats.files import File
+from engine.formats.listing import one_file
 from engine.run import Run
-from evaluation.data.columns import Place, numbers, read_columns
+from evaluation.data import tables
+from evaluation.data.columns import numbers, read_columns, require_ids
 from evaluation.data.ids import trec_form, trec_list
-from evaluation.data.in_memory import column_for, triples
 
 # trec_eval ignores them. The rank and the tag are checked, lest a space in an id pass for this.
 _WORDS_AFTER_THE_TAG = r"^((?:\S+\s+){3}\d+\s+\S+\s+[^\s\d.+-]\S*)\s.*"
@@ -25,34 +29,52 @@ def as_run(run: Any) -> Run:
         return run
     if isinstance(run, str | PathLike):
         return read_run(run)
-    return _of_table(triples(run, "score"), lambda row: f"row {row} of the run")
+    return _of_table(tables.in_memory(run, "score"), "the run given")
 
 
 def read_run(path: str | PathLike[str]) -> Run:
-    """Scores decide the order; as in trec_eval, the rank column is ignored."""
+    """Scores decide the order. As in trec_eval, ranks are ignored, unless there are no scores."""
     return read_tagged_run(Path(path))[0]
 
 
 def read_tagged_run(path: Path, in_32_bits: bool = False) -> tuple[Run, str]:
     """A run, and the tag on its last line."""
-    table = read_columns(path, remark=_WORDS_AFTER_THE_TAG, numeric=4)
+    file = one_file(path)
+    if tables.is_table(file):
+        table = tables.read_table(file, "score")
+    else:
+        table = read_columns(file, remark=_WORDS_AFTER_THE_TAG, numeric=4)
+        table = tables.with_header_applied(table) if table.height else table
     if table.is_empty():
         return as_run({}), ""
-    if table.width < 7 or (table.width > 7 and not _only_has_words_after_the_tag(table)):
-        raise InputError(
-            f"{path}, line {table['line'][0]}: found {table.width - 1} columns. A run has six: "
-            "topic Q0 document rank score tag."
+    if "0" in table.columns:
+        table = table.rename(
+            {str(number): name for number, name in enumerate(_unnamed_columns(table, file))}
         )
-    table = table.select("line", topic="0", document="2", score="4", tag="5")
-    if column_for("score", [table["score"][0]]):  # a header
-        table = table.slice(1)
-    run = _of_table(table, lambda line: f"{path}, line {line}", in_32_bits)
-    return run, "".join(table["tag"].tail(1))
+    return _of_table(table, file, in_32_bits), str(
+        table["tag"][-1]
+    ) if "tag" in table.columns else ""
 
 
-def _only_has_words_after_the_tag(table: pl.DataFrame) -> bool:
-    first_row = " ".join(map(str, table.drop("line").row(0)))
-    return re.match(_WORDS_AFTER_THE_TAG, first_row) is not None
+def _unnamed_columns(table: pl.DataFrame, file: File) -> list[str]:
+    width, first_row = table.width - 1, " ".join(map(str, table.drop("line").row(0)))
+    if width == 6 or (width > 6 and re.match(_WORDS_AFTER_THE_TAG, first_row)):
+        return ["topic", "iteration", "document", "rank", "score", "tag"]
+    if width == 3:  # MS MARCO's runs have ranks, which count up from 0 or 1 within each topic
+        rows = table.select(topic="0", value=numbers(table.rename({"2": "score"}), "score", file))
+        value = pl.col("value")
+        counted = (value.rank("ordinal") + value.min().clip(0, 1) - 1).over("topic")
+        if not rows.select((value == counted).all()).item():
+            return ["topic", "document", "score"]
+        if rows.select((value.diff().over("topic") < 0).any()).item():
+            raise InputError(
+                f"{file}: the third column could be ranks or scores. Add a header that says which."
+            )
+        return ["topic", "document", "rank"]
+    raise file.error(
+        table["line"][0],
+        f"found {width} columns. A run has six (topic Q0 document rank score tag), or a header",
+    )
 
 
 def write_run(run: Run, path: str | PathLike[str], tag: str = "rankbench") -> None:
@@ -65,18 +87,25 @@ def write_run(run: Run, path: str | PathLike[str], tag: str = "rankbench") -> No
         "score",
         pl.lit(trec_list([tag])[0]).alias("tag"),
     )
-    with Path(path).open("wb") as file:
-        rows.write_csv(file, separator=" ", include_header=False, quote_style="never")
+    text = io.BytesIO()  # so that a full disk is an OSError, and not one of Polars' own
+    rows.write_csv(text, separator=" ", include_header=False, quote_style="never")
+    Path(path).write_bytes(text.getbuffer())
 
 
-def _of_table(table: pl.DataFrame, place: Place, in_32_bits: bool = False) -> Run:
-    exact = numbers(table, "score", place)
+def _of_table(table: pl.DataFrame, origin: object, in_32_bits: bool = False) -> Run:
+    roles = ("topic", "document", "score", "rank")
+    named = {role: name for role in roles if (name := tables.column_for(role, table.columns))}
+    if not {"topic", "document"} < named.keys():
+        raise tables.missing_columns(origin, "topic, document, and score or rank", table.columns)
+    table = table.select("line", **named)
+    require_ids(table, origin)
+    exact = numbers(table, "score", origin) if "score" in named else -numbers(table, "rank", origin)
     scores = (exact.cast(pl.Float32).cast(pl.Float64) if in_32_bits else exact).to_numpy()
     blocks = table["topic"].rle().struct.unnest()
     topics = blocks["value"].unique(maintain_order=True)
     block_topics = blocks["value"].cast(pl.Enum(topics)).to_physical().to_numpy()
     topic = np.repeat(block_topics.astype(np.int32), blocks["len"].to_numpy())
-    _refuse_repeats(table, topic, place)
+    _refuse_repeats(table, topic, origin)
     order = ranked_order(topic, scores, table["document"])
     starts = starts_of(np.bincount(block_topics, blocks["len"].to_numpy()).astype(np.int64))
     return Run(topics.to_list(), starts, order, scores[order], table["document"])
@@ -101,7 +130,7 @@ def ranked_order(topic: Ints, scores: Floats, ids: pl.Series) -> Ints:
     return order
 
 
-def _refuse_repeats(table: pl.DataFrame, topic: Ints, place: Place) -> None:
+def _refuse_repeats(table: pl.DataFrame, topic: Ints, origin: object) -> None:
     """Hashes rule repeats out quickly; only when two are equal are the ids compared."""
     hashes = table["document"].hash().to_numpy() + topic.astype(np.uint64)
     hashes.sort()
@@ -112,6 +141,6 @@ def _refuse_repeats(table: pl.DataFrame, topic: Ints, place: Place) -> None:
         topic_id, id = repeats["topic"][0], repeats["document"][0]
         first, second = repeats.filter(topic=topic_id, document=id)["line"][:2]
         raise InputError(
-            f"Topic '{topic_id}' retrieves '{id}' twice: {place(first)} and {place(second)}. "
-            "Keep one of them."
+            f"Topic '{topic_id}' retrieves '{id}' twice: {place(origin, first)} and "
+            f"{place(origin, second)}. Keep one of them."
         )

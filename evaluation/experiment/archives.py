@@ -1,6 +1,7 @@
 """Fetches and unpacks a public collection's archive."""
 
 import os
+import shutil
 from pathlib import Path
 from urllib.parse import urlparse
 
@@ -8,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from engine.cache import cache_folder, cached
 from engine.errors import InputError
+from engine.formats.listing import files_at
 
 _TIMEOUT_SECONDS = 30
 
@@ -24,13 +26,12 @@ class Archive(BaseModel):
         return cached("collections", self.md5, self._unpack, lambda folder: folder)
 
     def _unpack(self, folder: Path) -> None:
-        import pooch
-
-        pooch.get_logger().setLevel("WARNING")
-        unpacker = pooch.Unzip if self.name.endswith(".zip") else pooch.Untar
-        unpacker(extract_dir=str(folder.resolve()))(
-            str(self._supplied() or self._download()), "download", None
-        )
+        archive = self._supplied() or self._download()
+        for member in files_at(archive, "utf-8", lambda reason: None):  # never ".." or a link
+            target = folder / member.path.relative_to(archive)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with member.open() as source, target.open("wb") as copy:
+                shutil.copyfileobj(source, copy)
 
     def _supplied(self) -> Path | None:
         import pooch
@@ -47,6 +48,7 @@ class Archive(BaseModel):
     def _download(self) -> Path:
         import pooch
 
+        pooch.get_logger().setLevel("WARNING")
         downloader = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)
         folder = cache_folder() / "downloads" / self.md5
         try:

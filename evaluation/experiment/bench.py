@@ -1,6 +1,8 @@
 """Puts one system through an experiment: its run, its cost, and what it learnt."""
 
 import json
+import shutil
+import tempfile
 import time
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
@@ -15,6 +17,7 @@ from engine.cache import cached, engine_hash
 from engine.errors import InputError
 from engine.hashes import file_hash, value_hash
 from engine.run import Run
+from engine.store.commits import commit
 from engine.systems.contract import System
 from engine.systems.retriever import Retriever
 from evaluation.data.ids import trec_list
@@ -91,6 +94,10 @@ class Bench:
             outcome = self._work_out(recipe)  # such a run may hold ids that the index lacks
         else:
             outcome = self._through_cache(recipe)
+        if outcome.cost and self.config.update_cost:
+            outcome = replace(
+                outcome, cost=replace(outcome.cost, update_seconds=self._update_seconds)
+            )
         if isinstance(recipe, Fixed):
             self.batch.remember(recipe.system, outcome.run)
         if len(self._scored) == len(outcome.run):
@@ -160,7 +167,7 @@ class Bench:
         if protocol.residual:
             inputs += [protocol.residual.system.key, protocol.residual.documents]
         if protocol.residual or recipe.learns:
-            inputs += [collection.hashes["judgments"], repr(collection.judgment_file)]
+            inputs += [collection.hashes["judgments"], repr(collection.judgment_files)]
         if recipe.learns:
             code = [file_hash(file) for file in sorted(Path(__file__).parents[1].rglob("*.py"))]
             inputs += [
@@ -189,7 +196,19 @@ class Bench:
         median, p95 = (1000 * np.percentile(seconds[1:], [50, 95])).tolist()  # the first warms up
         analyses = {each.analysis for each in system.all_systems() if isinstance(each, Retriever)}
         building = sum(index.view(analysis).build_seconds for analysis in analyses)
-        return Cost(median, p95, self.collection.index_seconds + building, index.size_in_bytes)
+        return Cost(median, p95, self.collection.built.seconds + building, index.size_in_bytes)
+
+    @cached_property
+    def _update_seconds(self) -> float:
+        """Replaces documents by themselves, in a copy of the index."""
+        index = self.collection.index
+        documents = [index.document(id) for id in index.ids.head(self.config.update_cost or 0)]
+        with tempfile.TemporaryDirectory() as folder:
+            copy = Path(shutil.copytree(index.folder, Path(folder, "index")))
+            table = pl.DataFrame(documents, schema=dict.fromkeys(["id", *index.fields], pl.String))
+            start = time.perf_counter()
+            commit(copy, [table.fill_null("")])
+            return time.perf_counter() - start
 
     def _tuning(self, recipe: Recipe) -> dict[str, Any] | None:
         if not isinstance(recipe, Tuned):

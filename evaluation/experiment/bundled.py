@@ -7,6 +7,7 @@ _DATA = _ROOT if (_ROOT / "pyproject.toml").exists() else _ROOT / "rankbench-dat
 
 CORPORA = _DATA / "corpora"
 CONFIGS = _DATA / "configs"
+DEFAULT_CONFIG = "rankbench.yaml"
 QUICK_START = CONFIGS / "quickstart.yaml"
 
 

@@ -10,7 +10,8 @@ from pydantic import BaseModel, Field
 
 from engine.errors import suggestion
 from engine.formats.files import read_text
-from evaluation.experiment.collection import Collection, OneOrMore, collection_in, load_collection
+from evaluation.experiment.collection import Collection, collection_in, load_collection
+from evaluation.experiment.collection_keys import OneOrMore
 from evaluation.experiment.expectations import Expectation, expectations
 from evaluation.experiment.protocol import Protocol, Residual
 from evaluation.experiment.recipes import Fixed, Recipe
@@ -34,6 +35,7 @@ class Options(BaseModel):
     judged_only: bool = False
     folds: int = Field(default=Protocol.folds, ge=2)
     train_topics: OneOrMore | None = None
+    update_cost: int | None = Field(default=None, ge=1)
 
 
 class StatisticsKeys(BaseModel):
@@ -60,6 +62,8 @@ class Config:
     protocol: Protocol
     statistics: Statistics
     expectations: list[Expectation]
+    update_cost: int | None
+    """How many documents to replace, to time an update."""
 
     @classmethod
     def load(cls, source: ConfigSource, collection: str | PathLike[str] | None = None) -> "Config":
@@ -105,6 +109,7 @@ class Config:
             protocol,
             statistics,
             expected,
+            options.update_cost,
         )
 
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.errors import InputError, counted, some
-from evaluation.data.ids import trec_list
+from engine.errors import InputError, counted
+from evaluation.experiment import checks
 from evaluation.experiment.collection import Collection
 
 _COMMON_TERMS = 10
@@ -32,12 +32,9 @@ def inspect_collection(collection: Collection) -> Inspection:
             f"{view.terms[int(t)]} ({view.lists.cf[t]:,.0f})" for t in common
         ),
     }
-    problems = []
-    if empty := index.ids.filter(lengths == 0).to_list():
-        problems.append(f"No terms in {counted(len(empty), 'document')}: {some(empty)}.")
     if collection.topic_files:
         facts["Topics"] = f"{len(collection.topics):,}"
-    if collection.judgment_file:
+    if collection.judgment_files:
         judgments = collection.judgments
         grades = zip(*np.unique(judgments.grade, return_counts=True), strict=True)
         facts["Judgments"] = (
@@ -45,16 +42,13 @@ def inspect_collection(collection: Collection) -> Inspection:
         )
         facts["Grades"] = ", ".join(f"{grade:g} ({count:,})" for grade, count in grades)
         facts["Relevant per topic"] = _spread(np.bincount(judgments.topic, judgments.grade > 0))
-    if collection.topic_files and collection.judgment_file:
-        try:
-            problems += collection.warnings()
-        except InputError as error:
-            problems.append(str(error))
-        with_text = set(trec_list(collection.topics))
-        if textless := [topic for topic in collection.judgments.topics if topic not in with_text]:
-            problems.append(
-                f"No text for {counted(len(textless), 'judged topic')}: {some(textless)}."
-            )
+    problems = []
+    try:
+        problems += checks.document_warnings(collection, most_files=len(collection.built.skipped))
+        if collection.topic_files and collection.judgment_files:
+            problems += checks.judgment_warnings(collection)
+    except InputError as error:
+        problems.append(f"`run` would stop here: {error}")
     return Inspection(facts, problems)
 
 

@@ -13,8 +13,8 @@ from engine.hashes import file_hash
 from engine.run import Run
 from engine.systems.batch import Batch
 from engine.systems.contract import System
-from engine.words import numbered, numbers_in
-from evaluation.data.ids import padding_matches, trec_form, trec_list
+from engine.words import numbered
+from evaluation.data.ids import matched_numbers, padding_matches, trec_form, trec_list
 from evaluation.data.runs import read_run
 
 
@@ -41,7 +41,7 @@ class OutsideRun(System):
         chosen = np.array([number_of.get(topic, len(run)) for topic in wanted])
         starts, rows = rows_of(np.append(run.starts, run.starts[-1]), chosen)
         ids, known = trec_form(run.ids.gather(run.documents[rows])), batch.index.ids
-        documents = numbers_in(trec_form(known), ids).copy()
+        documents = matched_numbers(trec_form(known), ids).copy()
         strangers, numbers = numbered(ids.filter(documents < 0))
         documents[documents < 0] = len(known) + numbers
         return Run(

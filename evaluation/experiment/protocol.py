@@ -14,7 +14,7 @@ from engine.run import Run
 from engine.systems.batch import Batch, Marked
 from engine.systems.contract import System
 from engine.words import numbers_in
-from evaluation.data.ids import padding_matches, trec_form, trec_list
+from evaluation.data.ids import matched_numbers, padding_matches, trec_form, trec_list
 from evaluation.data.judgments import Judgments
 from evaluation.experiment.collection import Collection
 
@@ -55,8 +55,12 @@ class Protocol:
         if batch.marked is None:
             return collection.judge.judgments
         seen = batch.marked.seen.to_frame()
-        pairs = pl.DataFrame({name: trec_form(seen[name]) for name in ("topic", "document")})
-        rest = collection.judge.judgments.to_frame().join(pairs, pairs.columns, how="anti")
+        judgments = collection.judgments
+        numbers = pl.Series(matched_numbers(judgments.ids, seen["document"])).replace(-1, None)
+        pairs = pl.DataFrame(
+            {"topic": trec_form(seen["topic"]), "document": judgments.ids.gather(numbers)}
+        )
+        rest = judgments.to_frame().join(pairs, pairs.columns, how="anti")
         rest = rest.filter(pl.col("grade").max().over("topic") > 0)
         if rest.is_empty():
             raise InputError("Every relevant document has been seen. Lower `residual`.")

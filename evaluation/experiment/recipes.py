@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,10 @@ class Recipe(ABC):
     def key(self) -> str:
         """Equal for recipes that learn the same from the same judgments."""
         return value_hash(type(self).__name__, [system.key for system in self.examples()])
+
+    @cached_property
+    def parts(self) -> int:
+        return sum(1 for example in self.examples() for _ in example.all_systems())
 
     def methods(self) -> list[Method]:
         return [method for system in self.examples() for method in system.methods()]

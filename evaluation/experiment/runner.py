@@ -7,6 +7,7 @@ from pathlib import Path
 from engine.errors import counted
 from engine.hashes import versions
 from evaluation.data.ids import trec_form, trec_list
+from evaluation.experiment import checks
 from evaluation.experiment.bench import Bench
 from evaluation.experiment.bundled import QUICK_START
 from evaluation.experiment.config import Config, ConfigSource
@@ -32,7 +33,9 @@ def run_experiment(
         check_writable(Path(out), experiment.systems)
     steps = len(experiment.systems) + 2
     progress(f"Reading and indexing {experiment.collection.name}", 0, steps)
-    warnings = experiment.collection.warnings()
+    warnings = checks.document_warnings(experiment.collection) + checks.judgment_warnings(
+        experiment.collection
+    )
     bench = Bench(experiment, jobs)
     systems = {}
     for done, (name, recipe) in enumerate(experiment.systems.items(), 1):

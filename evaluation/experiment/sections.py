@@ -3,14 +3,16 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any, ClassVar, Self, TypeVar
 
 import yaml
 from pydantic import BaseModel, ValidationError
 
+from engine import limits
 from engine.errors import InputError, suggestion
-from engine.formats.files import read_text
+from engine.formats.files import File
 
 Model = TypeVar("Model", bound=BaseModel)
 _SHORTHANDS = {"feedback": "method", "expansion": "method", "rerank": "model"}
@@ -27,7 +29,7 @@ class Section(dict[str, Any]):
     @classmethod
     def read(cls, path: Path) -> "Section":
         try:
-            loader = _Loader(read_text(path), path)
+            loader = _Loader(_config_text(path), path)
             content = loader.get_single_data()
         except yaml.MarkedYAMLError as error:
             mark = error.problem_mark or error.context_mark
@@ -126,6 +128,17 @@ class Section(dict[str, Any]):
         return self.error(key, f"'{key}' {wanted}, not {detail['input']!r}.{hint}")
 
 
+def _config_text(path: Path) -> str:
+    text = ""
+    for piece in File.at(path).pieces():
+        if len(text := text + piece) > limits.YAML_CHARACTERS:
+            raise InputError(
+                f"{path} is over the limit of {limits.YAML_CHARACTERS:,} characters for YAML."
+            )
+    # Text copied from a page has no-break spaces, which look like the ones that YAML needs.
+    return re.sub(r"(?m)(?:^|(?<=[:,-]))[ \u00a0]+", lambda spaces: " " * len(spaces[0]), text)
+
+
 def _stop(message: str) -> str:
     return "" if message.endswith("?") else "."
 
@@ -141,6 +154,42 @@ class _Loader(yaml.SafeLoader):
     def __init__(self, text: str, path: Path) -> None:
         super().__init__(text)
         self.path = path
+        self._open_nodes = 0
+        self._extents: dict[int, tuple[int, int]] = {}
+
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
+        """Keeps each node's size and depth with its aliases written out, and limits both."""
+        place = f"{self.path}, line {self.peek_event().start_mark.line + 1}"  # type: ignore[no-untyped-call]
+        too_deep = InputError(f"{place}: this is nested past the limit of {limits.YAML_DEPTH}.")
+        if self._open_nodes >= limits.YAML_DEPTH:
+            raise too_deep
+        is_alias = self.check_event(yaml.AliasEvent)
+        self._open_nodes += 1
+        node = super().compose_node(parent, index)
+        self._open_nodes -= 1
+        if is_alias and id(node) not in self._extents:
+            raise InputError(f"{place}: an alias cannot stand inside what it refers to.")
+        if not is_alias:
+            children = (
+                chain.from_iterable(node.value)
+                if isinstance(node, yaml.MappingNode)
+                else node.value
+                if isinstance(node, yaml.SequenceNode)
+                else ()
+            )
+            extents = [self._extents[id(child)] for child in children]
+            size, depth = (
+                1 + sum(size for size, _ in extents),
+                1 + max((depth for _, depth in extents), default=0),
+            )
+            if depth > limits.YAML_DEPTH:
+                raise too_deep
+            if size > limits.YAML_VALUES:
+                raise InputError(
+                    f"{place}: aliases take this past the limit of {limits.YAML_VALUES:,} values."
+                )
+            self._extents[id(node)] = size, depth
+        return node
 
     def _place(self, node: yaml.Node) -> str:
         return f"{self.path}, line {node.start_mark.line + 1}"

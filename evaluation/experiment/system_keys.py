@@ -1,12 +1,13 @@
 """From the `systems` of a config to recipes."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, Field
 
+from engine import limits
 from engine.analysis import Analysis
 from engine.errors import suggestion
 from engine.feedback.contract import feedback_methods
@@ -28,7 +29,6 @@ from evaluation.results import Variant
 Kind = TypeVar("Kind", bound=Method)
 _COMMON_KEYS = ("depth", "rerank", "vary", "tune", "trials")
 _RETRIEVER_KEYS = ("ranker", "analysis", "expansion", "feedback", *_COMMON_KEYS)
-_MAX_NESTING = 10
 
 
 class _Sizes(BaseModel):
@@ -55,10 +55,15 @@ class SystemKeys:
                         family, f"each system needs its own name, and '{name}' is not."
                     )
                 self._listed[name] = family, combination.settings
+                if len(self._listed) > limits.VARY_COMBINATIONS:
+                    raise listed.error(
+                        family, f"the limit is {limits.VARY_COMBINATIONS:,} systems in all."
+                    )
                 if combination.values:
                     self.variants[name] = Variant(family, combination.values)
         self._recipes: dict[str, Recipe] = {}
         self._open: list[str] = []
+        self._candidates = 0
         self.recipes = {name: self.named(name, listed, name) for name in self._listed}
 
     def named(self, name: str, section: Section, key: str) -> Recipe:
@@ -74,8 +79,8 @@ class SystemKeys:
         return self._recipes[name]
 
     def _nested(self, name: str, family: str, settings: Section) -> Recipe:
-        if len(self._open) >= _MAX_NESTING:
-            raise settings.error(None, f"systems may be nested at most {_MAX_NESTING} deep.")
+        if len(self._open) >= limits.SYSTEM_DEPTH:
+            raise settings.error(None, f"systems may be nested at most {limits.SYSTEM_DEPTH} deep.")
         self._open.append(name)
         recipe = self._recipe(family, settings)
         self._open.pop()
@@ -89,7 +94,14 @@ class SystemKeys:
             raise settings.error("vary", "only a system in the list of systems can have `vary`.")
         if settings.get("tune"):
             grid = list(combinations(settings.without("trials"), "tune", sizes.trials, self._seed))
-            candidates = [self._recipe(name, each.settings) for each in grid]
+            self._candidates += len(grid)
+            if self._candidates > limits.TUNE_COMBINATIONS:
+                raise settings.error(
+                    "tune", f"the limit is {limits.TUNE_COMBINATIONS:,} settings to tune in all."
+                )
+            candidates = _bounded(
+                (self._recipe(name, each.settings) for each in grid), settings, "tune"
+            )
             return Tuned(candidates, [each.values for each in grid])
         if sizes.trials or "tune" in settings:
             raise settings.error(
@@ -123,6 +135,11 @@ class SystemKeys:
         return Fixed(self._retriever(name, settings, depth))
 
     def _members(self, settings: Section, key: str) -> dict[str, Recipe]:
+        members = self._listed_members(settings, key)
+        _bounded(members.values(), settings, key)
+        return members
+
+    def _listed_members(self, settings: Section, key: str) -> dict[str, Recipe]:
         """A list of systems' names, or a mapping from new names to settings."""
         members = settings.get(key)
         if isinstance(members, Section) and members:
@@ -193,6 +210,17 @@ class SystemKeys:
             if analysis.stemmer == "wordnet":
                 _checked(keys, "stemmer", Synonyms())
         return self._analyses[repr(keys)]
+
+
+def _bounded(recipes: Iterable[Recipe], settings: Section, key: str) -> list[Recipe]:
+    kept, parts = [], 0
+    for recipe in recipes:
+        kept.append(recipe)
+        if (parts := parts + recipe.parts) > limits.SYSTEM_PARTS:
+            raise settings.error(
+                key, f"this is made of more than the limit of {limits.SYSTEM_PARTS:,} systems."
+            )
+    return kept
 
 
 def _is_off(value: Any) -> bool:

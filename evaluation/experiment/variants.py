@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from engine import limits
 from evaluation.experiment.sections import Section
 
-MAX_COMBINATIONS = {"vary": 1000, "tune": 10_000}
+MAX_COMBINATIONS = {"vary": limits.VARY_COMBINATIONS, "tune": limits.TUNE_COMBINATIONS}
 
 
 class Range(BaseModel):

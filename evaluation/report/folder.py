@@ -1,10 +1,12 @@
 """The output folder. It replaces only files that its own `results.json` lists."""
 
 import json
-import tempfile
-from collections.abc import Iterable
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+from engine.cache import cache_lock
 from engine.errors import InputError
 from evaluation.data.runs import write_run
 from evaluation.report.file_names import file_names
@@ -16,10 +18,10 @@ MANIFEST = "results.json"
 
 def write_results(results: Results, out: Path, report: bool = True, runs: bool = True) -> None:
     """Everything is written aside first, so that a failure leaves earlier results whole."""
-    earlier = _earlier_files(out)
+    _earlier_files(out)
     out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=out, prefix=".rankbench-") as name:
-        aside = Path(name)
+    with _aside(out) as aside:
+        earlier = _earlier_files(out)
         if runs:
             (aside / "runs").mkdir()
             for system, file in _run_files(results.systems).items():
@@ -42,6 +44,19 @@ def write_results(results: Results, out: Path, report: bool = True, runs: bool =
         for file in [MANIFEST, *written]:
             (out / file).parent.mkdir(exist_ok=True)
             (aside / file).replace(out / file)
+
+
+@contextmanager
+def _aside(out: Path) -> Iterator[Path]:
+    """An empty folder within `out`, for one writer at a time."""
+    aside = out / ".rankbench-unfinished"
+    with cache_lock("out", str(out.resolve())):
+        shutil.rmtree(aside, ignore_errors=True)  # left by a run that was killed
+        aside.mkdir()
+        try:
+            yield aside
+        finally:
+            shutil.rmtree(aside, ignore_errors=True)
 
 
 def check_writable(out: Path, systems: Iterable[str]) -> None:

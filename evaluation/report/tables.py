@@ -70,12 +70,19 @@ def cost(results: Results) -> Table:
             name,
             *map(rounded, (cost.latency_median_ms, cost.latency_p95_ms)),
             *map(rounded, (cost.index_seconds, cost.index_bytes / 1e6)),
+            *(
+                []
+                if cost.update_seconds is None
+                else [Number(cost.update_seconds, f"{cost.update_seconds:.3f}")]
+            ),
         ]
         for name, system in results.systems.items()
         if (cost := system.cost)
     ]
-    header = ["System", "Median ms", "95th pct. ms", "Index s", "Index MB"]
-    return Table(header, rows, "Latency is for one query at a time.")
+    header = ["System", "Median ms", "95th pct. ms", "Index s", "Index MB", "Update s"]
+    return Table(
+        header[: max(map(len, rows), default=0)], rows, "Latency is for one query at a time."
+    )
 
 
 def per_topic(results: Results) -> Table:

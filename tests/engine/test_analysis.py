@@ -77,3 +77,17 @@ def test_documents_and_queries_are_split_alike(texts):
     expected = [[words.fold(word) for word in text] for text in words.split(texts)]
     bounds = zip(tokens.starts, tokens.starts[1:], strict=False)
     assert [tokens.vocabulary.gather(tokens.numbers[a:b]).to_list() for a, b in bounds] == expected
+
+
+@pytest.mark.parametrize(
+    ("language", "texts", "query"),
+    [
+        ("chinese", ["我住在北京市", "京都在北方"], "北京"),
+        ("ja", ["東京タワーはiPhoneで撮った", "京都"], "ﾀﾜｰ iphone"),
+        ("japanese", ["がくせい", "かく"], "か\u3099く"),
+        ("turkish", ["İstanbul'da", "Ankara"], "istanbul"),
+        ("fr", ["des chevaux", "des chiens"], "des cheval"),
+    ],
+)
+def test_languages(index_of, language, texts, query):
+    assert found(index_of(texts), query, Analysis(language=language)) == ["d1"]

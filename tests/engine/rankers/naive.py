@@ -175,6 +175,8 @@ def bm25f(c, fields, query, weights):
 
 
 def field_mixture(c, fields, query, weights, mu):
+    weights = [weight * bool(field.total) for weight, field in zip(weights, fields, strict=True)]
+
     def probability(term, id):
         return sum(
             weight

@@ -152,7 +152,7 @@ def test_the_other_formulas(index_of, texts, batch, delta):
 @given(
     st.dictionaries(ids, st.tuples(texts, texts), min_size=1, max_size=8),
     batches,
-    st.floats(0, 5),
+    st.floats(0.01, 5),
     st.integers(2, 5),
 )
 def test_formulas_over_fields_and_positions(tmp_path_factory, pages, batch, weight, window):

@@ -60,3 +60,36 @@ def test_ids_with_spaces_match_after_being_written():
 def test_mistakes_are_located(write, content, message):
     with pytest.raises(InputError, match=message):
         read_run(write("bad.run", content))
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "qid,docno,rank,score\nq,b,0,0.5\nq,a,1,0.75\n",
+        "topic;document;rank\nq;b;2\nq;a;1\n",
+        "q\ta\t1\nq\tb\t2\n",
+        "q b 0.5\nq a 7\n",
+        '{"q": {"b": 0.5, "a": 0.75}}',
+        "qid Q0 docno rank score tag\nq Q0 b 1 0.5 x\nq Q0 a 2 0.75 x\n",
+        "q Q0 b 1 0.5 x and a remark\nq Q0 a 2 0.75 x\n",
+    ],
+)
+def test_each_form_of_run(write, content):
+    assert [hit.id for hit in read_run(write("run", content))["q"]] == ["a", "b"]
+
+
+def test_odd_ids_survive_being_written():
+    odd = ["007", "1e5", "NA", "null", "a b", "#1", "#", "##", "a#b", '"x', "a,b", "id", "é\u00a0"]
+    write_run(as_run(dict.fromkeys(odd, odd)), "a.run")
+    scores = evaluate(
+        {topic: [id] for topic, id in zip(odd, odd, strict=True)}, "a.run", ["SetR", "NumRet"]
+    )
+    assert dict(scores) == {"SetR": 1, "NumRet": len(odd) ** 2}
+
+
+def test_padded_documents_match_unless_that_is_unclear():
+    assert evaluate({"q": ["7"]}, {"q": ["007"]})["AP"] == 1
+    assert evaluate({"1.0": ["7.0"], "２": ["８"]}, {"1": ["7"], "2": ["8"]})["AP"] == 1
+    assert evaluate({"q": ["7"]}, {"q": ["007", "7"]})["AP"] == 0.5
+    with pytest.raises(InputError, match="unclear"):
+        evaluate({"q": ["7"]}, {"q": ["007", "07"]})

@@ -1,0 +1,37 @@
+import re
+from collections.abc import Iterator
+
+from engine.formats.contract import Format, Record, Wanted, field_name
+from engine.formats.files import File
+
+_NUMBERED = re.compile(r"([A-Za-z]{0,8}[-_]?\d+(?:[-_.]\d+)*)(?:\s*[.:)]\s+|[:)]|\s+)(.*)")
+
+
+class Lines(Format):
+    """A text per line. If the lines begin with ids such as "7." or "q7:", those count.
+
+    Otherwise the lines that are not blank are numbered from 1.
+    """
+
+    name = "lines"
+
+    def records(self, file: File, wanted: Wanted) -> Iterator[Record]:
+        lines = [(n, line.strip()) for n, line in enumerate(file.lines(), 1) if line.strip()]
+        lines = [(n, line) for n, line in lines if not line.startswith("# ")]
+        if lines[1:] and field_name(lines[0][1].rstrip(":")) in {
+            *wanted.names,
+            "queries",
+            "topics",
+        }:
+            lines = lines[1:]
+        numbered = [_NUMBERED.fullmatch(line) for _, line in lines]
+        if 2 * sum(map(bool, numbered)) <= len(lines):
+            yield from (
+                Record(n, {"id": str(id), "text": line}) for id, (n, line) in enumerate(lines, 1)
+            )
+            return
+        first = next(place for place, found in enumerate(numbered) if found)  # below any title
+        for (number, _), found in zip(lines[first:], numbered[first:], strict=True):
+            if not found:
+                raise file.error(number, "most lines begin with an id, and this one does not")
+            yield Record(number, {"id": found[1], "text": found[2]})

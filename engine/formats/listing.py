@@ -1,0 +1,161 @@
+"""From a path to files: folders, globs and archives. Archives are read in place, not unpacked."""
+
+import glob
+import io
+import os
+import tarfile
+import zipfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import takewhile
+from pathlib import Path, PurePath, PurePosixPath
+from typing import IO
+
+from engine.errors import InputError
+from engine.formats.files import File, check_expansion
+
+Skip = Callable[[str], None]
+"""Is told of each file that is left out, in a sentence that names it and says why."""
+
+_ARCHIVES = (".zip", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
+
+
+def files_on_disk(path: Path, encoding: str, skip: Skip) -> list[File]:
+    """For a path into an archive, such as data.zip/qrels.txt, this is the archive."""
+    if path.is_dir():
+        files = [File.at(file, encoding, file.relative_to(path)) for file in _walk(path, skip)]
+    elif path.exists():
+        files = [File.at(path, encoding)]
+    elif archive := _archive_above(path):
+        files = [File.at(archive, encoding)]
+    else:
+        root = _fixed_part(path)
+        pattern = str(path.relative_to(root))
+        found = sorted(root / name for name in glob.glob(pattern, root_dir=root, recursive=True))  # noqa: PTH207
+        files = [
+            File.at(file, encoding, file.relative_to(root)) for file in found if file.is_file()
+        ]
+    if not files:
+        raise InputError(f"There is no file {'in' if path.is_dir() else 'at'} {path}.")
+    return files
+
+
+def files_at(path: Path, encoding: str, skip: Skip) -> Iterator[File]:
+    for file in files_on_disk(path, encoding, skip):
+        # An archive that lies among other files is most often a copy of them.
+        if not _is_archive(file.path):
+            yield file
+        elif file.within and path.is_dir():
+            skip(f"{file}: an archive inside a folder. To read it, name it.")
+        else:
+            inner = path.relative_to(file.path) if file.path in path.parents else Path()
+            yield from _chosen_members(file, PurePosixPath(inner.as_posix()), skip)
+
+
+def one_file(path: Path, encoding: str = "utf-8") -> File:
+    """For judgments and runs, which are a file each."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file in it.")
+    if not _is_archive(path) and not _archive_above(path):
+        return File.at(path, encoding)
+    first, *others = files_at(path, encoding, lambda reason: None)
+    if others:
+        raise InputError(f"{path} holds {len(others) + 1} files. Name one, as in {first}.")
+    return first
+
+
+def _walk(folder: Path, skip: Skip, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
+    above |= {folder.resolve()}
+    for path in sorted(folder.iterdir()):
+        if _is_hidden(PurePath(path.name)):
+            skip(f"{path}: hidden.")
+        elif path.is_file():
+            yield path
+        elif not path.is_dir() or not os.access(path, os.R_OK):
+            skip(f"{path}: not a file or a folder that can be read.")
+        elif path.resolve() in above:
+            skip(f"{path}: a link to a folder above it.")
+        elif _was_generated(path):
+            skip(f"{path}: a cache, or an index or results that rankbench wrote.")
+        else:
+            yield from _walk(path, skip, above)
+
+
+def _was_generated(folder: Path) -> bool:
+    marks = (
+        ["CACHEDIR.TAG"],
+        ["rankbench.json"],
+        ["results.json", "runs"],
+        ["results.json", "plots"],
+    )
+    return any(all((folder / name).exists() for name in mark) for mark in marks)
+
+
+def _is_hidden(path: PurePath) -> bool:
+    return any(part.startswith((".", "~$")) or part == "__MACOSX" for part in path.parts)
+
+
+def _is_archive(path: Path) -> bool:
+    return path.name.lower().endswith(_ARCHIVES)
+
+
+def _archive_above(path: Path) -> Path | None:
+    return next(
+        (parent for parent in path.parents if _is_archive(parent) and parent.is_file()), None
+    )
+
+
+def _fixed_part(pattern: Path) -> Path:
+    return next((parent for parent in pattern.parents if parent.is_dir()), Path())
+
+
+def _chosen_members(archive: File, inner: PurePosixPath, skip: Skip) -> Iterator[File]:
+    members = {}
+    for name, open_member in sorted(_members(archive), key=lambda member: member[0]):
+        if name.is_relative_to(inner) or name.match(str(inner)):
+            if _is_hidden(name):
+                skip(f"{archive}/{name}: hidden, or outside the archive's folder.")
+            else:
+                members[name] = open_member
+    if not members:
+        raise InputError(f"There is no file at {archive.path / inner}.")
+    # Ids start below the folder that holds everything, as if that folder had been named.
+    shared = len(
+        list(
+            takewhile(
+                lambda parts: len(set(parts)) == 1,
+                zip(*(name.parent.parts for name in members), strict=False),
+            )
+        )
+    )
+    for name, open_member in members.items():
+        within = PurePosixPath(*name.parts[shared:]) if len(members) > 1 else None
+        yield File(archive.path / name, open_member, archive.encoding, within)
+
+
+def _members(archive: File) -> list[tuple[PurePosixPath, Callable[[], IO[bytes]]]]:
+    def relative(name: str) -> PurePosixPath:
+        return PurePosixPath(name.replace("\\", "/").lstrip("/"))
+
+    try:
+        if archive.path.suffix.lower() == ".zip":
+            zipped = checked_zip(archive)
+            entries = (entry for entry in zipped.infolist() if not entry.is_dir())
+            return [(relative(entry.filename), partial(zipped.open, entry)) for entry in entries]
+        data = archive.data()
+        with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as tar:
+            stored = [entry for entry in tar if entry.isfile() and not entry.issparse()]
+
+        def open_entry(entry: tarfile.TarInfo) -> IO[bytes]:
+            return io.BytesIO(data[entry.offset_data : entry.offset_data + entry.size])
+
+        return [(relative(entry.name), partial(open_entry, entry)) for entry in stored]
+    except (tarfile.TarError, zipfile.BadZipFile) as error:
+        raise InputError(f"Cannot read the archive {archive}: {error}.") from None
+
+
+def checked_zip(file: File) -> zipfile.ZipFile:
+    data = file.data()
+    zipped = zipfile.ZipFile(io.BytesIO(data))
+    check_expansion(file, len(data), sum(entry.file_size for entry in zipped.infolist()))
+    return zipped

@@ -1,0 +1,20 @@
+"""Limits on input, well above real use. Past one, rankbench refuses at once. See docs/limits.md."""
+
+RECORD_CHARACTERS = 50_000_000
+"""Of one line, document or page."""
+FIELDS = 64
+QUERY_CHARACTERS = 100_000
+EXPANSION = 100
+"""How many times its size a compressed file may unpack to, beyond `EXPANSION_ALLOWANCE` bytes."""
+EXPANSION_ALLOWANCE = 20_000_000
+
+YAML_CHARACTERS = 250_000
+YAML_DEPTH = 30
+YAML_VALUES = 200_000
+"""With every alias written out."""
+VARY_COMBINATIONS = 1000
+TUNE_COMBINATIONS = 10_000
+"""In one config, over all its systems."""
+SYSTEM_DEPTH = 10
+SYSTEM_PARTS = 100_000
+"""The systems within one system, each counted as often as it is used."""

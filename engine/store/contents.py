@@ -1,0 +1,96 @@
+"""Opens an index's table of contents, which is a pickle, without running anything from it."""
+
+import json
+import os
+import pickle
+import re
+import struct
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock
+from whoosh.filedb.filestore import FileStorage
+from whoosh.index import TOC, FileIndex
+
+from engine.errors import InputError
+from engine.store.schema import schema_for
+from engine.store.segment import ArraySegment
+
+FORMAT_VERSION = 1
+MARKER = "rankbench.json"
+"""Holds the format version, outside the pickle, so that any later format can be told apart."""
+_TOC_HEADER = re.compile(b"[\x00-\x7f]{3}" + re.escape(struct.pack("!ii", -12345, -111)))
+"""Whoosh reads its older formats with an unpickler of its own, so only this one is let in."""
+
+
+class _SegmentsOnly(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        if (module, name) == (ArraySegment.__module__, ArraySegment.__name__):
+            return ArraySegment
+        if module in ("builtins", "__builtin__") and name == "set":
+            return set
+        raise pickle.UnpicklingError(f"it holds {module}.{name}, which rankbench never writes")
+
+
+class _GuardedStorage(FileStorage):
+    def open_file(self, name: str, **options: Any) -> Any:
+        file = super().open_file(name, **options)
+        if name.endswith(".toc"):
+            if not _TOC_HEADER.match(file.read(11)):
+                raise pickle.UnpicklingError("its table of contents is of an unknown kind")
+            file.seek(0)
+            file.read_pickle = lambda: list(map(_sound, _SegmentsOnly(file.file).load()))
+        return file
+
+    def rename_file(self, oldname: str, newname: str, safe: bool = False) -> None:
+        """A commit goes on to delete the files that it replaces, so its own must be on disk."""
+        if newname.endswith(".toc") and not newname.endswith(("_0.toc", "_1.toc")):
+            for path in Path(self.folder).glob("*MAIN_*.*"):
+                if path.is_file():
+                    with path.open("rb+") as file:
+                        os.fsync(file.fileno())
+        super().rename_file(oldname, newname, safe)
+
+
+def _sound(segment: Any) -> ArraySegment:
+    is_ours = (
+        type(segment) is ArraySegment and vars(segment).keys() == vars(ArraySegment([], 0)).keys()
+    )
+    if not is_ours or not re.fullmatch("MAIN_[0-9a-f]{32}", segment.segment_id()):
+        raise pickle.UnpicklingError("it lists a segment that rankbench did not write")
+    return segment  # type: ignore[no-any-return]
+
+
+def create(folder: Path) -> None:
+    """Makes the folder an empty index, unless it is an index already."""
+    if not (folder / MARKER).is_file():
+        # Whoosh deletes files whose names look like its own, so it gets a folder to itself.
+        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+            raise InputError(
+                f"{folder} is in use and is not an index of ours. Name a new or empty folder."
+            )
+        folder.mkdir(parents=True, exist_ok=True)
+    if not any(folder.glob("_MAIN_*.toc")):
+        (folder / MARKER).write_text(json.dumps({"format": FORMAT_VERSION}))
+        storage = FileStorage(str(folder))
+        with FileLock(folder / "creation.lock"):  # creating ignores Whoosh's lock, and empties
+            if not any(folder.glob("_MAIN_*.toc")):
+                TOC.create(storage, schema_for([]), "MAIN")
+
+
+def open_index(folder: Path) -> FileIndex:
+    """Giving Whoosh a schema keeps it from unpickling the stored one."""
+    if not (folder / MARKER).is_file() or not any(folder.glob("_MAIN_*.toc")):
+        raise no_index(folder)
+    if (version := json.loads((folder / MARKER).read_bytes())["format"]) > FORMAT_VERSION:
+        raise InputError(
+            f"{folder} has index format {version}, and this rankbench reads up to format "
+            f"{FORMAT_VERSION}. Upgrade rankbench."
+        )
+    return FileIndex(_GuardedStorage(str(folder)), schema_for([]))
+
+
+def no_index(folder: Path) -> InputError:
+    return InputError(
+        f"{folder} holds no index of rankbench's. Make one: rankbench index SOURCE --index DIR"
+    )

@@ -1,0 +1,80 @@
+"""What in a collection does not fit together. `run` and `inspect` make the same checks."""
+
+import numpy as np
+
+from engine.errors import counted, some
+from evaluation.data.ids import trec_list
+from evaluation.experiment.collection import Collection
+
+
+def document_warnings(collection: Collection, most_files: int = 3) -> list[str]:
+    built, warnings = collection.built, []
+    if built.skipped:
+        listed = "".join(f"\n  {reason}" for reason in built.skipped[:most_files])
+        rest = "\n  `rankbench inspect` lists them all." * (len(built.skipped) > most_files)
+        warnings.append(f"{counted(len(built.skipped), 'file')} not indexed:{listed}{rest}")
+    index = built.index
+    if empty := index.ids.filter(index.word_counts() == 0).to_list():
+        if len(empty) == len(index):
+            raise collection.section.error("documents", "every document is empty. Check `fields`.")
+        warnings.append(f"No words in {counted(len(empty), 'document')}: {some(empty)}.")
+    if built.duplicates:
+        groups = [" = ".join(group[:3]) for group in built.duplicates]
+        copies = sum(len(group) - 1 for group in built.duplicates)
+        warnings.append(
+            f"The same text as another's in {counted(copies, 'document')}: {some(groups, 3)}."
+        )
+    return warnings
+
+
+def judgment_warnings(collection: Collection) -> list[str]:
+    """Raises an error where figures would be meaningless."""
+    _check_topic_ids(collection)
+    judgments, topics = collection.judgments, collection.judged_topics
+    if judgments.grade.max() <= 0:
+        raise collection.section.error(
+            "judgments",
+            "no document is judged relevant. If these grades should count, map them with `grades`.",
+        )
+    if not any(topics.values()):
+        raise collection.section.error("topics", "every judged topic is empty. Check `fields`.")
+    with_text = set(trec_list(id for id, text in topics.items() if text))
+    has_relevant = np.bincount(judgments.topic, judgments.grade > 0) > 0
+    problems = {
+        "Left out {} without judgments": [id for id in collection.topics if id not in topics],
+        "No text for {} in the judgments": [id for id in judgments.topics if id not in with_text],
+        "No relevant document for {}, so all systems fail there": [
+            id for id, has_one in zip(judgments.topics, has_relevant, strict=True) if not has_one
+        ],
+    }
+    found = (
+        f"{text.format(counted(len(ids), 'topic'))}: {some(ids)}."
+        for text, ids in problems.items()
+        if ids
+    )
+    return [*found, *collection.judge.warnings]
+
+
+def numbers_topics_by_position(collection: Collection) -> bool:
+    """Whether some judged topics are missing, and all are among 1 to the number of topics."""
+    judged, ids = collection.judgments.topics, trec_list(collection.topics)
+    positions = {str(position) for position in range(1, len(ids) + 1)}
+    return not set(judged) <= set(ids) and {id.lstrip("0") for id in judged} <= positions
+
+
+def _check_topic_ids(collection: Collection) -> None:
+    judged, ids = collection.judgments.topics, trec_list(collection.topics)
+    files = collection.topic_files
+    if files and files.numbering is None and numbers_topics_by_position(collection):
+        unknown = set(judged) - set(ids)
+        raise collection.section.error(
+            "topics",
+            f"the judgments seem to number topics by position (1 to {len(ids)}), since no topic "
+            f"has the id {some([id for id in judged if id in unknown])}. If so, write topics: "
+            "{path: ..., numbering: position}; if not, write numbering: id.",
+        )
+    if not collection.judged_topics:
+        raise collection.section.error(
+            "topics",
+            f"no topic is judged. The topics have {some(ids)}; the judgments, {some(judged)}.",
+        )

@@ -1,0 +1,154 @@
+"""`rankbench init`: writes a working config for the files in a folder."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import islice, takewhile
+from pathlib import Path
+
+from engine.errors import InputError
+from engine.formats.columns import DOCUMENTS
+from engine.formats.contract import formats
+from engine.formats.documents import read_topics
+from engine.formats.files import File
+from engine.formats.listing import files_at, files_on_disk
+from engine.formats.pages import page_id
+from engine.formats.source import Source
+from evaluation.data.judgments import Judgments
+from evaluation.experiment.bundled import DEFAULT_CONFIG
+from evaluation.experiment.checks import numbers_topics_by_position
+from evaluation.experiment.collection import Collection
+from evaluation.experiment.sections import Section
+
+_JUDGMENTS = re.compile(
+    r"qrel|(?<![a-z])rels?(?![a-z])|judge?ment|relevance|ratings|labels", re.IGNORECASE
+)
+_TOPICS = re.compile(r"quer(y|ies)|(?<![a-z])(qry|que)(?![a-z])|topics|questions", re.IGNORECASE)
+_NOTES = re.compile(r"readme|licen[cs]e", re.IGNORECASE)
+
+_TEMPLATE = """\
+# Check the files with `rankbench inspect .`, then compare the systems with `rankbench run`.
+# Paths are relative to this file.
+collection:
+{collection}
+
+# How words become terms. Each of the first two may be none.
+analysis: {{stopwords: default, stemmer: snowball, language: english}}
+
+# `rankbench list rankers` shows every choice, with its formula.
+systems:
+  bm25:      {{ranker: bm25, k1: 1.2, b: 0.75}}
+  tfidf:     {{ranker: tfidf, scheme: lnc.ltc}}
+  dirichlet: {{ranker: dirichlet}}
+  rm3:       {{ranker: bm25, feedback: {{method: rm3}}}}
+  # A row for each value:  {{ranker: bm25, vary: {{analysis.stemmer: [none, porter]}}}}
+  # One cross-validated row:  {{ranker: bm25, tune: {{k1: [0.9, 1.2, 2.0], b: [0.4, 0.75]}}}}
+
+measures: [nDCG@10, AP, P@10]   # the first one picks the winner
+baseline: bm25
+"""
+_ABSENT = {
+    "topics": "  # topics: topics.tsv      # on each line an id, a tab and a query",
+    "judgments": "  # judgments: qrels.txt    # or make them in the browser: rankbench serve",
+}
+
+
+def write_config(folder: Path) -> tuple[Path, dict[str, str]]:
+    """The new config, and what it takes as the documents, the topics and the judgments."""
+    if (config := folder / DEFAULT_CONFIG).exists():
+        raise InputError(f"{config} exists already, and was left as it is.")
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder.")
+    found = _find(folder)
+    values = {key: json.dumps(value, ensure_ascii=False) for key, value in found.items()}
+    if len(found) == 3:
+        with suppress(InputError):  # `run` will say what is wrong
+            if numbers_topics_by_position(Collection.parse(Section.of(found, "", folder), "")):
+                values["topics"] = (
+                    f"{{path: {values['topics']}, numbering: position}}"
+                    "   # the judgments seem to count topics from 1, and not by their ids"
+                )
+    lines = [
+        f"  {key}: {values[key]}" if key in values else _ABSENT[key]
+        for key in ("documents", *_ABSENT)
+    ]
+    config.write_text(_TEMPLATE.format(collection="\n".join(lines)), encoding="utf-8")
+    return config, values
+
+
+def _find(folder: Path) -> dict[str, str | list[str]]:
+    def relative(file: File) -> str:
+        return file.path.relative_to(folder).as_posix()
+
+    on_disk = files_on_disk(folder, "utf-8", lambda reason: None)
+    files = list(
+        files_at(on_disk[0].path if len(on_disk) == 1 else folder, "utf-8", lambda reason: None)
+    )
+    files = [file for file in files if not _NOTES.search(file.path.name)]
+    data = [file for file in files if not _is_markup_page(file)]
+    # BEIR has judgments for training and development too.
+    data.sort(key=lambda file: "test" not in file.path.name.lower())
+    found: dict[str, str | list[str]] = {}
+    taken: list[File] = []
+    roles: dict[str, tuple[re.Pattern[str], Callable[[Path], object]]] = {
+        "judgments": (_JUDGMENTS, Judgments.read),
+        "topics": (_TOPICS, lambda path: read_topics(Source(path))),
+    }
+    for key, (pattern, read) in roles.items():
+        named = [file for file in data if file not in taken and pattern.search(relative(file))]
+        named = [file for file in named if len(named) < 20 and _succeeds(read, file.path)]
+        taken += named
+        if named:
+            found[key] = relative(named[0])
+    rest = [file for file in files if file not in taken]
+    documents = _documents(rest, relative) if rest else None
+    if not documents:
+        raise InputError(
+            f"Found no documents in {folder}. docs/formats.md says what rankbench reads."
+        )
+    return {"documents": documents} | found
+
+
+def _documents(files: list[File], relative: Callable[[File], str]) -> str | list[str] | None:
+    pages = [file for file in files if _is_markup_page(file)]
+    others = [file for file in files if file not in pages] if len(files) - len(pages) < 50 else []
+    record_files = [relative(file) for file in others if _holds_documents(file)]
+    if record_files and len(pages) < 10:
+        return record_files if record_files[1:] else record_files[0]
+    pages = pages or files
+    parents = zip(*(Path(relative(file)).parent.parts for file in pages), strict=False)
+    shared = Path(*(parts[0] for parts in takewhile(lambda parts: len(set(parts)) == 1, parents)))
+    # One page in two formats would be two documents with one id.
+    texts = [file for file in files if file.suffix in ("", ".txt") or _is_markup_page(file)]
+    if len({page_id(file) for file in texts}) < len(texts):
+        suffix = Counter(file.path.suffix for file in pages).most_common(1)[0][0]
+        return (shared / "**" / f"*{suffix}").as_posix()
+    has_others = len(texts) > len(pages) and any(
+        not Path(relative(file)).is_relative_to(shared) for file in texts
+    )
+    return "." if has_others and len(pages) < len(texts) / 2 else shared.as_posix()
+
+
+def _is_markup_page(file: File) -> bool:
+    return any(format.is_page and file.suffix in format.suffixes for format in formats().values())
+
+
+def _holds_documents(file: File) -> bool:
+    """Whether it has several records with text."""
+    source = Source(file.path)
+    with suppress(InputError):
+        for _, records in source.records(DOCUMENTS.wanted(source), lambda reason: None):
+            first = list(islice(records, 2))
+            return len(first) > 1 and (
+                bool(first[0].fields.keys() & {*DOCUMENTS.texts, *DOCUMENTS.ids})
+                or "2" in first[0].fields
+            )
+    return False
+
+
+def _succeeds(read: Callable[[Path], object], path: Path) -> bool:
+    with suppress(InputError):
+        return bool(read(path))
+    return False
