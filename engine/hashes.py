@@ -4,7 +4,6 @@ import hashlib
 import json
 import platform
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -27,4 +26,6 @@ def value_hash(*values: Any) -> str:
 
 @cache
 def versions() -> dict[str, str]:
+    from importlib.metadata import version  # slow to import
+
     return {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES}

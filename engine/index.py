@@ -2,6 +2,8 @@
 
 import warnings
 from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from os import PathLike
 from pathlib import Path
@@ -13,6 +15,7 @@ from engine.analysis import Analysis
 from engine.arrays import Floats
 from engine.errors import InputError, InputWarning, counted
 from engine.formats.documents import Documents, read_documents
+from engine.formats.source import Source
 from engine.queries import Queries
 from engine.rankers.bm25 import BM25
 from engine.rankers.contract import Ranker
@@ -52,6 +55,12 @@ class Index:
     ) -> Self:
         """Deletes by id, then adds. An added document replaces the one with its id."""
         ids = [delete] if isinstance(delete, str) else list(map(str, delete))
+        if isinstance(add, str | PathLike):
+            add = Source(add)
+        if isinstance(add, Source) and add.fields is None:
+            with suppress(InputError):  # there may be no index yet
+                if set(fields := cls(Path(folder)).fields) - {"title", "text"}:
+                    add = replace(add, fields=fields)  # those that it was built with
         return cls._commit(Path(folder), add, ids, clear=False)
 
     @classmethod
@@ -71,6 +80,9 @@ class Index:
 
     def __len__(self) -> int:
         return self._snapshot.size
+
+    def __contains__(self, id: str) -> bool:
+        return self._snapshot.find(id) is not None
 
     def word_counts(self) -> Floats:
         return self._snapshot.words(self.fields)
@@ -100,6 +112,12 @@ class Index:
         """A document's fields as one text, the title first."""
         return self._snapshot.text(id)
 
+    def title_and_body(self, id: str) -> tuple[str, str]:
+        """The body is all the other fields."""
+        document = self.document(id)
+        others = (document[field] for field in sorted(document.keys() - {"id", "title"}))
+        return " ".join(document.get("title", "").split()), "\n\n".join(filter(None, others))
+
     def caption(self, id: str) -> str:
         """One short line for a document: its title, or how its text begins."""
         line = " ".join(self.document(id).get("title", "").split()) or self.text(id)
@@ -115,8 +133,10 @@ class Index:
         depth: int = 10,
         analysis: Analysis = DEFAULT_ANALYSIS,
     ) -> list[Hit]:
-        """The best documents for a query in plain words."""
-        return self.run({"": query}, ranker, depth, analysis)[""]
+        """The best documents for a query: plain words, or Whoosh's query syntax."""
+        from engine.systems.retriever import Retriever  # systems are built on the index
+
+        return Retriever(ranker, analysis).search(self, query, depth)
 
     def run(
         self,

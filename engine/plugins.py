@@ -1,6 +1,7 @@
 """Loads a ranker or a measure from a user's own Python file."""
 
 import hashlib
+import re
 import sys
 import traceback
 import types
@@ -19,8 +20,20 @@ _PREFIX = "rankbench_plugin_"
 def load_class(path: Path, name: str, base: type[Base]) -> type[Base]:
     """The module is named for its source, so a file is run again only when it has changed."""
     source = File.at(path).data()
-    module_name = _PREFIX + hashlib.sha256(bytes(path.resolve()) + source).hexdigest()[:32]
+    helpers = _helpers(source, path.parent, {path.stem: source})
+    module_name = (
+        _PREFIX
+        + hashlib.sha256(bytes(path.resolve()) + b"".join(helpers.values())).hexdigest()[:32]
+    )
     if module_name not in sys.modules:
+        for helper in helpers:
+            if (
+                Path(getattr(sys.modules.get(helper), "__file__", None) or "/").parent
+                == path.resolve().parent
+            ):
+                del sys.modules[helper]
+        if len(helpers) > 1 and str(path.resolve().parent) not in sys.path:
+            sys.path.append(str(path.resolve().parent))
         module = sys.modules[module_name] = types.ModuleType(module_name)
         module.__file__ = str(path := path.resolve())
         try:
@@ -39,6 +52,15 @@ def load_class(path: Path, name: str, base: type[Base]) -> type[Base]:
     if missing := getattr(classes[name], "__abstractmethods__", None):
         raise InputError(f"{path}: {name} needs the method {', '.join(sorted(missing))}.")
     return classes[name]
+
+
+def _helpers(source: bytes, folder: Path, found: dict[str, bytes]) -> dict[str, bytes]:
+    """The source of each module beside the file that it imports, directly or not."""
+    for name in re.findall(rb"(?m)^\s*(?:from|import)\s+(\w+)", source):
+        if (module := name.decode()) not in found and (file := folder / f"{module}.py").is_file():
+            found[module] = file.read_bytes()
+            _helpers(found[module], folder, found)
+    return found
 
 
 def plugin_file(kind: type) -> str | None:
@@ -61,7 +83,11 @@ def blaming(kind: type) -> Iterator[None]:
 def _located(error: Exception, file: str) -> InputError:
     frames = traceback.extract_tb(error.__traceback__)
     lines = [frame.lineno for frame in frames if frame.filename == file]
-    problem = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+    problem = (
+        str(error)
+        if isinstance(error, InputError)
+        else f"{type(error).__name__}: {str(error).partition(chr(10))[0]}"
+    )
     if isinstance(error, SyntaxError) and error.filename == file:
         lines, problem = [error.lineno], f"SyntaxError: {error.msg}"
     return InputError(f"{file}, line {lines[-1]}: {problem}" if lines else f"{file}: {problem}")

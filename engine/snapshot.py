@@ -86,11 +86,16 @@ class Snapshot:
         return " ".join(" ".join(stored[field] for field in fields).split())
 
     def stored(self, id: str) -> dict[str, str]:
+        if (found := self.find(id)) is None:
+            raise KeyError(id)
+        return found[0].stored(found[1])
+
+    def find(self, id: str) -> tuple[SegmentFiles, int] | None:
         for files, ids in zip(self.segments, self._listed_ids, strict=True):
             document = bisect_left(ids, id)
             if ids[document : document + 1] == [id] and not files.segment.is_deleted(document):
-                return files.stored(document)
-        raise KeyError(id)
+                return files, document
+        return None
 
     @cached_property
     def _listed_ids(self) -> list[list[str]]:

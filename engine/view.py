@@ -43,7 +43,7 @@ class View:
             self._drop_terms_of_deleted_documents()
         self.bags = self._bags(self.lists.counts, self.fields)
         self.number_of = dict(zip(self.terms.to_list(), range(len(self.terms)), strict=True))
-        self._derived: LRUCache[Hashable, Any] = LRUCache(8)
+        self._derived: LRUCache[Hashable, Any] = LRUCache(12)
         self.build_seconds = time.perf_counter() - start
 
     def _merged(self, parts: Iterable[Part]) -> PostingLists:

@@ -83,11 +83,13 @@ def numbers_in(distinct: pl.Series, names: pl.Series) -> Ints:
     return np.asarray(codes.cast(pl.Int32).fill_null(-1))
 
 
-def spans(text: str) -> Iterator[tuple[str, int, int]]:
-    """Each word of a text as it is spelt, with where it starts and ends."""
+def spans(text: str, spellings: list[str] | None = None) -> Iterator[tuple[str, int, int]]:
+    """Each word of a text as it is spelt, with its start and end. `split` may be done already."""
     searched_from = 0
-    for spelling in split([text])[0]:
-        is_bigram = len(spelling) <= 2 and re.fullmatch(_UNSPACED, spelling)
+    for spelling in split([text])[0] if spellings is None else spellings:
+        is_bigram = (
+            len(spelling) <= 2 and not spelling.isascii() and re.fullmatch(_UNSPACED, spelling)
+        )
         # A bigram was normalised, and so may not stand in the text as it is.
         start = text.find(spelling, searched_from, searched_from + 1000 if is_bigram else None)
         if start < 0:

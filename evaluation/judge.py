@@ -74,6 +74,15 @@ class Judge:
         )
         return rankings, warnings
 
+    def grades_of(self, topic: str) -> dict[str, float]:
+        """The grades of the collection's documents that are judged for a topic."""
+        assert self._ids is not None
+        documents = np.flatnonzero(self._judged_as >= 0)
+        number = self.judgments.topics.index(topic) if topic in self.judgments.topics else -1
+        rows = self.judgments.rows_of(np.full(len(documents), number), self._judged_as[documents])
+        ids, grades = self._ids.gather(documents[rows >= 0]), self.judgments.grade[rows[rows >= 0]]
+        return dict(zip(ids, grades.tolist(), strict=True))
+
     def grades(self, topics: Sequence[str], topic: Ints, documents: Ints) -> Floats:
         """The grade of each of the collection's `documents` for `topics[topic]`; 0 if unjudged."""
         judged_topic = numbers_in(pl.Series(self.judgments.topics), pl.Series(trec_list(topics)))

@@ -1,15 +1,19 @@
 """The outcome of scoring several systems on the same topics and judgments."""
 
+import html
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
 from engine.arrays import Floats
+from engine.errors import InputError
 from engine.run import Run
+from evaluation.frames import Tabular
+from evaluation.judging.bounds import Provisional
 from evaluation.measures.contract import Measure
 from evaluation.measures.interpolated import RECALL_LEVELS, curves
 from evaluation.rankings import Rankings
@@ -18,6 +22,10 @@ from evaluation.statistics import student
 from evaluation.statistics.comparisons import Comparison, comparisons
 from evaluation.statistics.settings import Statistics
 from evaluation.verdict import Verdict
+
+if TYPE_CHECKING:
+    from evaluation.report.plots import Plot
+    from evaluation.report.table import Table
 
 FORMAT_VERSION = 1
 
@@ -86,7 +94,7 @@ class Subject:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Results:
+class Results(Tabular):
     measures: list[Measure]
     systems: dict[str, SystemResult]
     baseline: str
@@ -99,6 +107,19 @@ class Results:
     """What it takes to get these results again."""
     formulas: dict[str, list[str]] = field(default_factory=dict)
     """For each method that the systems use, a line on what it is and the lines of its formula."""
+    provisional: Provisional | None = None
+    """Set until the pool is complete. Judging decisive pairs first would bias any p-value."""
+
+    def __post_init__(self) -> None:
+        highest = self.systems[self.baseline].rankings.judgments.grade.max()
+        if (getattr(self.measures[0], "rel", None) or -math.inf) > highest and not self.provisional:
+            raise InputError(
+                f"Nothing is relevant for {self.measures[0]}: the highest grade is {highest:g}."
+            )
+
+    @property
+    def runs(self) -> dict[str, Run]:
+        return {name: system.run for name, system in self.systems.items()}
 
     @property
     def topics(self) -> list[str]:
@@ -134,7 +155,9 @@ class Results:
     def comparisons(self) -> list[Comparison]:
         scores = {name: system.scores for name, system in self.systems.items()}
         rating = [measure for measure in self.measures if not measure.descriptive]
-        return comparisons(scores, rating, self.baseline, self.statistics)
+        return comparisons(
+            scores, [] if self.provisional else rating, self.baseline, self.statistics
+        )
 
     @cached_property
     def tests(self) -> dict[str, dict[str, Comparison]]:
@@ -146,7 +169,9 @@ class Results:
         return tests
 
     def interval(self, system: str, measure: Measure) -> student.Interval:
-        """The confidence interval of a system's figure."""
+        """The confidence interval of a system's figure or, while it is provisional, its bounds."""
+        if self.provisional:
+            return self.provisional.bounds(self.systems[system].rankings, measure)
         values = self.systems[system].scores.contributions[str(measure)]
         return student.interval(values, self.statistics.alpha)
 
@@ -176,6 +201,7 @@ class Results:
             "notice": self.subject.notice,
             "protocol": self.subject.protocol,
             "winner": self.winner,
+            "provisional": self.provisional is not None,
             "baseline": self.baseline,
             "measures": [str(measure) for measure in self.measures],
             "topics": len(self.topics),
@@ -197,12 +223,32 @@ class Results:
             "settings": system.shown_settings,
             "tuning": system.tuning,
             "mean": system.scores.mean,
-            "interval": _finite({str(each): self.interval(name, each) for each in self.measures}),
+            "bounds" if self.provisional else "interval": _finite(
+                {str(each): self.interval(name, each) for each in self.measures}
+            ),
             "tests": {measure: _finite(vars(test)) for measure, test in self.tests[name].items()},
             "per_topic": system.scores.per_topic,
             "curve": {"recall": list(RECALL_LEVELS), "precision": self.curves[name].tolist()},
             "cost": system.cost and asdict(system.cost),
         }
+
+    def table(self) -> "Table":
+        """The figures with their marks. It has `latex()`, `markdown()` and `csv()`."""
+        from evaluation.report import tables
+
+        return tables.effectiveness(self)
+
+    def plots(self) -> dict[str, "Plot"]:
+        """By name. A notebook shows each as a picture."""
+        from evaluation.report.plots import plots
+
+        return {plot.name: plot for plot in plots(self)}
+
+    def _repr_html_(self) -> str:
+        sentences = [*self.verdict.sentences, *self.warnings]
+        return self.table()._repr_html_() + "".join(
+            f"<p>{html.escape(each)}</p>" for each in sentences
+        )
 
     def __repr__(self) -> str:
         return f"Results(winner={self.winner!r}, systems={list(self.systems)})"

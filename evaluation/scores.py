@@ -13,13 +13,14 @@ from engine.errors import InputError, InputWarning
 from engine.plugins import blaming
 from evaluation.data.judgments import Judgments
 from evaluation.data.runs import as_run
+from evaluation.frames import Tabular
 from evaluation.judge import Judge
 from evaluation.measures.contract import Measure
 from evaluation.measures.names import DEFAULT_MEASURES, parse_measure, parse_measures
 from evaluation.rankings import Rankings
 
 
-class Scores(Mapping[str, float]):
+class Scores(Mapping[str, float], Tabular):
     """Maps each measure's name to its figure over all judged topics."""
 
     def __init__(self, rankings: Rankings, measures: Iterable[Measure]) -> None:

@@ -82,6 +82,8 @@ class Verdict:
         value = f"{measure} {figure(results.systems[self.winner].scores[measure])}"
         if not self.rivals:
             return [f"{self.winner} is the only system, with {value}.", *self._cautions()]
+        if results.provisional:
+            return [f"Provisional winner: {self.winner}, with {value} so far.", *self._prospects()]
         equals = results.best(self._measure)[1:]
         tie = f" It ties with {some(equals)}, and is listed first." if equals else ""
         return [
@@ -89,6 +91,26 @@ class Verdict:
             *self._certainty(),
             *self._other_measures(),
             *self._cautions(),
+        ]
+
+    @cached_property
+    def could_still_win(self) -> list[str]:
+        """While the pool is not complete: the systems whose bounds reach past the winner's."""
+
+        def merits(name: str) -> list[float]:
+            return [self._measure.sign * end for end in self._results.interval(name, self._measure)]
+
+        floor = min(merits(self.winner))
+        return [name for name in self.rivals if max(merits(name)) >= floor]
+
+    def _prospects(self) -> list[str]:
+        assert self._results.provisional
+        return [
+            f"The pool has {counted(self._results.provisional.unjudged, 'document')} to judge. "
+            "Until then they count as not relevant, and there are bounds in place of p-values.",
+            f"The bounds still let these win: {some(self.could_still_win, _NAMES_SHOWN)}."
+            if self.could_still_win
+            else "No grades for them could put another system ahead.",
         ]
 
     def _certainty(self) -> list[str]:
@@ -151,6 +173,8 @@ class Verdict:
         return cautions
 
     def to_json(self) -> dict[str, Any]:
+        if self._results.provisional:
+            return {"sentences": self.sentences, "could_still_win": self.could_still_win}
         facts: dict[str, Any] = {
             "sentences": self.sentences,
             "not_significantly_worse": self.not_significantly_worse,

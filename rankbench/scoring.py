@@ -35,7 +35,7 @@ def run(
         results = run_experiment(config, collection, out, not no_report, jobs, progress)
     terminal.warn(results.warnings)
     terminal.show_results(results)
-    terminal.note(f"Wrote {out if no_report else out / 'report.html'}")
+    terminal.note(f"Wrote {report if (report := out / 'report.html').exists() else out}")
     for complaint in results.unmet:
         terminal.note(f"Expectation not met: {complaint}")
     if results.unmet:
@@ -80,13 +80,15 @@ def evaluate(
     from evaluation import Statistics, compare
     from evaluation.measures.names import DEFAULT_MEASURES, parse_measures
 
+    if as_json and explain is not None:
+        raise InputError("--explain prints text, so it cannot go with --json.")
     chosen = parse_measures(measures or DEFAULT_MEASURES, Path(), relevance_level, judged_only)
     results = compare(judgments, runs, chosen, documents, baseline, Statistics(**statistics))
     terminal.warn(results.warnings)
     if out:
         from evaluation.report.folder import write_results
 
-        write_results(results, out, runs=False)
+        write_results(results, out, runs=False, inputs=[judgments])
         terminal.note(f"Wrote {out / 'report.html'}")
     if explain is not None:
         terminal.show_working(results, explain)

@@ -3,7 +3,7 @@
 import re
 import sys
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -13,8 +13,10 @@ from engine.errors import counted
 
 if TYPE_CHECKING:
     from evaluation.experiment.runner import Progress
+    from evaluation.judging.preview import Preview
     from evaluation.report.table import Table
     from evaluation.results import Results
+    from evaluation.suite import Suite
 
 _WIDTH = 100
 
@@ -57,19 +59,34 @@ def show(table: "Table") -> None:
     if table.rows:
         say()
         texts = [column for column, numeric in enumerate(table.is_numeric) if not numeric]
-        show_table(table.header, table.plain_rows(), left=texts)
+        show_table(table.full_header, table.plain_rows(), left=texts)
         if table.caption:
             say(textwrap.fill(table.caption_with(MARKS), _WIDTH))
 
 
-def show_results(results: "Results", per_topic: bool = False) -> None:
+def show_results(results: "Results | Preview | Suite", per_topic: bool = False) -> None:
     from evaluation.report import tables
+    from evaluation.results import Results
 
+    if isinstance(results, Mapping):
+        for each in results.values():
+            show_results(each)
+            say()
+        say("All collections")
+        show(results.table())
+        return
+    if not isinstance(results, Results):
+        say(results.summary)
+        for table in results.tables() if results.topics else ():
+            show(table)
+        say(f"\n{results.next_step}")
+        return
     say(f"{results.subject.title}, {counted(len(results.topics), 'judged topic')}")
     if per_topic:
         show(tables.per_topic(results))
     show(tables.effectiveness(results))
     show(tables.comparisons(results, only_first_measure=results.statistics.pairs != "all"))
+    show(tables.bounds(results))
     for _, choices in tables.fold_choices(results):
         show(choices)
     show(tables.cost(results))

@@ -39,7 +39,7 @@ DOCUMENTS = Kind(
     ids=("id", "_id", "docno", "doc_no", "docid", "doc_id", "document_id", "corpus_id", "pid"),
     spare_ids=(),
     titles=("title", "headline"),
-    texts=("text", "contents", "content", "body", "abstract", "passage", "document"),
+    texts=("text", "contents", "content", "body", "abstract", "passage"),
 )
 TOPICS = Kind(
     "topic",
@@ -116,7 +116,7 @@ def _searched(
         [name for name in usual if name in others] for usual in (kind.titles, kind.texts)
     )
     if kind is TOPICS:  # a question beside a query is its longer form, and not more of it
-        texts = texts[:1] if not titles or texts[:1] != ["topic"] else []
+        texts = texts[:1] if texts[:1] != ["topic"] or others == ["topic"] else []
     unnamed = [name for name in others if name.isdecimal()]
     if "1" in found and len(unnamed) == 2 and kind is DOCUMENTS:
         titles, unnamed = [*titles, unnamed[0]], unnamed[1:]

@@ -4,7 +4,12 @@ from collections.abc import Iterator
 from engine.formats.contract import Format, Record, Wanted, field_name
 from engine.formats.files import File
 
-_NUMBERED = re.compile(r"([A-Za-z]{0,8}[-_]?\d+(?:[-_.]\d+)*)(?:\s*[.:)]\s+|[:)]|\s+)(.*)")
+_NUMBERED = re.compile(
+    r"(?:(?i:query|topic|question)\s+)?([A-Za-z]{0,8}[-_]?\d+(?:[-_.]\d+)*)(?:\s*[.:)]\s+|[:)]|\s+)(.*)"
+)
+
+
+_HEADING = re.compile(r"(?i)\b(queries|topics)\b|:$")
 
 
 class Lines(Format):
@@ -18,11 +23,8 @@ class Lines(Format):
     def records(self, file: File, wanted: Wanted) -> Iterator[Record]:
         lines = [(n, line.strip()) for n, line in enumerate(file.lines(), 1) if line.strip()]
         lines = [(n, line) for n, line in lines if not line.startswith("# ")]
-        if lines[1:] and field_name(lines[0][1].rstrip(":")) in {
-            *wanted.names,
-            "queries",
-            "topics",
-        }:
+        first_line = lines[0][1] if lines[1:] and not _NUMBERED.fullmatch(lines[0][1]) else ""
+        if field_name(first_line) in wanted.names or _HEADING.search(first_line):
             lines = lines[1:]
         numbered = [_NUMBERED.fullmatch(line) for _, line in lines]
         if 2 * sum(map(bool, numbered)) <= len(lines):

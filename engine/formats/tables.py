@@ -18,6 +18,7 @@ from engine.formats.listing import checked_zip
 from engine.formats.rows import ROWS_LOOKED_AT, Row, header_strength, records_of, usual_width
 
 _SEPARATORS = "\t;|,"
+_SHEET_NAMES = {"document": "doc|corpus|pages", "topic": "topic|quer", "row": "judg|rel|grade|run"}
 
 
 class Csv(Format):
@@ -69,12 +70,14 @@ def _is_sep_line(row: Row) -> bool:
 def _has_quoted_breaks(file: File) -> bool:
     """Whether some quoted cell holds a tab or a line break, judging by lines of uneven width."""
     widths: set[int] = set()
+    filled_widths: set[int] = set()
     has_quotes = False
     for line in file.lines():
         if line.strip() and (widths or "\t" in line):
             widths.add(line.count("\t"))
+            filled_widths.add(line.rstrip().count("\t"))
             has_quotes = has_quotes or '"' in line
-    return has_quotes and len(widths) > 1
+    return has_quotes and len(widths) > 1 and len(filled_widths) > 1
 
 
 def _plain_rows(file: File) -> Iterator[Row]:
@@ -100,7 +103,7 @@ def _quoted_rows(file: File, separator: str) -> Iterator[Row]:
 
 
 class Xlsx(Format):
-    """The first sheet with a header, or else the first with anything in it."""
+    """The sheets with a header, or else the first with anything in it."""
 
     name = "xlsx"
     suffixes = (".xlsx", ".xlsm")
@@ -109,25 +112,43 @@ class Xlsx(Format):
     def records(self, file: File, wanted: Wanted) -> Iterator[Record]:
         import openpyxl
 
-        def merit(sheet: Any) -> tuple[bool, bool]:
-            rows = [cells for _, cells in islice(_sheet_rows(sheet), ROWS_LOOKED_AT)]
-            return any(header_strength(cells, wanted) > 1 for cells in rows), any(map(any, rows))
-
         try:
             checked_zip(file)
             with warnings.catch_warnings(action="ignore"):  # about styles, which do not matter
                 book = openpyxl.load_workbook(
                     io.BytesIO(file.data()), read_only=True, data_only=True
                 )
-                rows = list(_sheet_rows(max(book.worksheets, key=merit)))
+                sheets = {sheet.title: list(_sheet_rows(sheet)) for sheet in book.worksheets}
         except LimitError:
             raise
         except Exception as error:  # a damaged workbook fails in many ways
             raise InputError(f"Cannot read {file} as an Excel workbook: {error}.") from None
-        width = max((len(cells) for _, cells in rows), default=0)
-        return records_of(
-            ((n, cells + [""] * (width - len(cells))) for n, cells in rows), file, wanted
-        )
+        for rows in _chosen_sheets(sheets, file, wanted):
+            width = max(len(cells) for _, cells in rows)
+            yield from records_of(
+                ((n, cells + [""] * (width - len(cells))) for n, cells in rows), file, wanted
+            )
+
+
+def _chosen_sheets(sheets: dict[str, list[Row]], file: File, wanted: Wanted) -> list[list[Row]]:
+    """Sheets with one header are one table. Among different ones, a sheet's name must decide."""
+    headers = {}
+    for title, rows in sheets.items():
+        named = (cells for _, cells in rows[:ROWS_LOOKED_AT] if header_strength(cells, wanted) > 1)
+        if header := next(named, None):
+            headers[title] = tuple(filter(None, map(field_name, header)))
+    if len(set(headers.values())) > 1:
+        titles = [title for title in headers if re.search(_SHEET_NAMES[wanted.noun], title.lower())]
+        if len({headers[title] for title in titles}) != 1:
+            raise InputError(
+                f"{file} has several sheets that could hold the {wanted.noun}s: "
+                f"{', '.join(headers)}. "
+                "Call them documents, topics and judgments, or save each as a file."
+            )
+        return [sheets[title] for title in titles]
+    return [sheets[title] for title in headers] or [
+        rows for rows in sheets.values() if any(any(cells) for _, cells in rows)
+    ][:1]
 
 
 def _sheet_rows(sheet: Any) -> Iterable[Row]:

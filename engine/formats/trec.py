@@ -9,6 +9,8 @@ from engine.formats.files import File, check_record
 
 _TAG = re.compile(r"<(/?)([A-Za-z][\w.-]*)(?:\s[^<>]*)?/?>|<!--[^<>]*-->")
 _BOUNDARY = re.compile(r"<(/?)(doc|top|topic)(?:\s[^<>]*)?>", re.IGNORECASE)
+_ID_ATTRIBUTE = re.compile(r"""\sid=["']?([^\s"'>]+)""")
+_CODE = re.compile(r"<(script|style|svg)\b[^<]*+(?:<(?!/?\1\b)[^<]*+)*+</\1\s*>", re.IGNORECASE)
 _LABEL = re.compile(r"\A(?:Number|Topic|Description|Narrative|Summary|Domain)\s*:", re.IGNORECASE)
 
 DOCUMENT_FIELDS = {
@@ -30,13 +32,14 @@ class Trec(Format):
 
     def recognises(self, file: File) -> bool:
         first = _BOUNDARY.search(file.head)
-        if first is None or not re.search(r"<(docno|num)\b", file.head, re.IGNORECASE):
+        if first is None or not re.search(r"(?i:<(docno|num)\b)|<DOC\s+id=", file.head):
             return False
         # A mention of the tag inside a row of some other format does not count.
         return file.head[: first.end()].rpartition("\n")[2].lstrip().startswith("<")
 
     def records(self, file: File, wanted: Wanted) -> Iterator[Record]:
         kind, start, size = "", 0, 0
+        has_docno = "<docno" in file.head.lower()
         body: list[str] = []
         for number, line in enumerate(file.lines(), 1):
             taken = 0
@@ -47,7 +50,13 @@ class Trec(Format):
                     raise file.error(start or number, f"a <{kind.upper()}> has no partner")
                 if start:
                     yield _record(start, kind, "\n".join([*body, line[taken : tag.start()]]))
-                start, size, body, taken = 0 if start else number, 0, [], tag.end()
+                id = _ID_ATTRIBUTE.search(tag[0])
+                start, size, body, taken = (
+                    0 if start else number,
+                    0,
+                    [f"<docno>{id[1]}</docno>"] if id and not has_docno else [],
+                    tag.end(),
+                )
             if start:
                 body.append(line[taken:])
                 check_record(file, size := size + len(line) - taken + 1)
@@ -60,7 +69,7 @@ def _record(line: int, kind: str, body: str) -> Record:
         first, *others = body.split("<![CDATA[")
         sections = (piece.partition("]]>") for piece in others)
         body = first + "".join(html.escape(inside) + after for inside, _, after in sections)
-    fields = _document(body) if kind == "doc" else _topic(body)
+    fields = _document(_CODE.sub(" ", body)) if kind == "doc" else _topic(body)
     if "docno" in fields:
         fields["id"] = fields.pop("docno")
     return Record(line, fields)

@@ -49,9 +49,13 @@ def _record_elements(root: ElementTree.Element, wanted: Wanted) -> list[ElementT
         return min(2, len(names & wanted.names) + bool((element.text or "").strip()))
 
     merit: Counter[str] = Counter()
-    for element in root.iter():
+    unvisited = [root]
+    while unvisited:
+        element = unvisited.pop()
         if element.attrib or len(element):
-            merit[element.tag] += usual_names(element) ** 3 + 0.01  # type: ignore[assignment]
+            merit[element.tag] += 100 * usual_names(element) ** 3 + 1
+        if usual_names(element) < 2 or element is root:  # a record's parts are not records
+            unvisited += element
     tag = max(merit, key=merit.__getitem__, default=root.tag)
     return list(root.iter(tag))
 
@@ -62,7 +66,9 @@ def _fields(element: ElementTree.Element) -> dict[str, Any]:
         return fields | {"text": _text(element)}
     for child in element:
         name = _name(child.get("name", "") if child.tag == "field" else child.tag)  # as in Solr
-        fields[name] = f"{fields.get(name, '')}\n{_text(child)}".strip()
+        for key, text in [(name, _text(child)), ("text", (child.tail or "").strip())]:
+            if text or key == name:
+                fields[key] = f"{fields.get(key, '')}\n{text}".strip()
     return fields
 
 

@@ -10,6 +10,7 @@ from engine.analysis import Analysis
 from engine.arrays import Bools
 from engine.index import Index
 from engine.queries import Queries
+from engine.rankers.contract import Ranker
 from engine.run import Run
 
 if TYPE_CHECKING:
@@ -65,6 +66,9 @@ class Batch:
             self._shared[key] = make()
         work: Work = self._shared[key]
         return work
+
+    def ranked(self, ranker: Ranker, queries: Queries, depth: int) -> Run:
+        return self.visible(lambda deep: ranker.rank(queries, deep, self.threads), depth)
 
     def visible(self, rank: Callable[[int], Run], depth: int) -> Run:
         """Ranks deep enough that `depth` documents are left without the hidden ones."""

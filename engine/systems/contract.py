@@ -7,8 +7,10 @@ from functools import cached_property
 from typing import Any
 
 from engine.arrays import Floats, Ints
+from engine.errors import InputError
 from engine.hashes import value_hash
 from engine.index import Index
+from engine.interactive.batch import typed
 from engine.run import Hit, Run
 from engine.settings import Method
 from engine.systems.batch import Batch
@@ -66,11 +68,15 @@ class System(ABC):
     def run(self, index: Index, topics: Mapping[str, str], threads: int | None = None) -> Run:
         return Batch(index, topics, threads).run(self)
 
-    def search(self, index: Index, query: str, depth: int = 10) -> list[Hit]:
-        return replace(self, depth=depth).answer(Batch(index, {"": query}))[""]
+    def search(self, index: Index, query: str, depth: int = 10, syntax: bool = True) -> list[Hit]:
+        """Without `syntax`, the query is plain words whatever it holds, as a topic is."""
+        if depth < 1:
+            raise InputError(f"The depth must be 1 or more, not {depth}.")
+        batch = typed(index, query) if syntax else Batch(index, {"": query})
+        return replace(self, depth=depth).answer(batch)[""]
 
     def explain(self, index: Index, query: str, depth: int = 10) -> Explanation:
-        return self.explain_in(Batch(index, {"": query}), depth)
+        return self.explain_in(typed(index, query), depth)
 
     def explain_in(self, batch: Batch, depth: int) -> Explanation:
         run = batch.run(replace(self, depth=depth))

@@ -57,10 +57,7 @@ class Retriever(System):
         return [method for method in (self.ranker, self.expansion, self.feedback) if method]
 
     def answer(self, batch: Batch) -> Run:
-        queries = self.queries(batch)
-        return batch.visible(
-            lambda depth: self.ranker.rank(queries, depth, batch.threads), self.depth
-        )
+        return batch.ranked(self.ranker, self.queries(batch), self.depth)
 
     def score_parts(self, batch: Batch, documents: Ints) -> dict[str, Floats]:
         return self.ranker.explain(self.queries(batch), documents)

@@ -62,7 +62,7 @@ def read_judgment_rows(file: File, layout: Layout) -> pl.DataFrame:
 
 
 def with_roles(table: pl.DataFrame, origin: object, layout: Layout) -> pl.DataFrame:
-    """Also an `assessor` column, which may be null. Rows with a blank grade are left out."""
+    """Also an `assessor` column, which may be null. A grade may be blank."""
     names = table.columns[1:]
     topic, document, assessor = (
         tables.column_for(role, names, getattr(layout, role))
@@ -83,7 +83,11 @@ def with_roles(table: pl.DataFrame, origin: object, layout: Layout) -> pl.DataFr
         )
         for grade in grades
     )
-    rows = rows.filter(pl.col("grade").str.strip_chars() != "")
+    # A sheet marks an id such as "-1" as text, lest a spreadsheet take it for a formula.
+    rows = rows.with_columns(
+        pl.col("topic", "document").str.replace(r"^'([=+@-])", "$1"),
+        pl.col("grade").fill_null("").str.strip_chars(),
+    )
     return rows.with_columns(_mapped(rows["grade"], _YES_OR_NO | dict(layout.grades)))
 
 
@@ -98,7 +102,15 @@ def _whitespace_table(file: File) -> pl.DataFrame:
         are_numbers = cells.explode().str.contains(r"^\d+$").all()
         if not are_numbers or first.is_duplicated().any() or (second == "0").any():
             raise
-        listed = rows.select("line", topic=first, document=cells.list.slice(1))
+        # In LISA's, the second number says how many follow.
+        is_counted = second == (cells.list.len() - 2).cast(pl.String)
+        if 2 * is_counted.sum() > len(cells) and not is_counted.all(ignore_nulls=False):
+            raise
+        listed = rows.select(
+            "line",
+            topic=first,
+            document=cells.list.slice(2 if is_counted.all(ignore_nulls=False) else 1),
+        )
         return listed.explode("document", empty_as_null=False)
     return table if table.is_empty() else tables.with_header_applied(table)
 

@@ -14,6 +14,7 @@ from engine.arrays import Floats, Ints
 from engine.errors import InputError, counted, suggestion
 from engine.formats.contract import place
 from engine.formats.listing import one_file
+from engine.hashes import value_hash
 from engine.words import numbered, numbers_in
 from evaluation.data import tables
 from evaluation.data.columns import numbers, require_ids
@@ -71,7 +72,7 @@ class Judgments:
             raise InputError(
                 f"'{merge}' is not a rule to merge by. {suggestion(merge, MERGE_RULES)}"
             )
-        rows = pl.concat(sources)
+        rows = pl.concat(sources).drop_nulls("grade")
         if rows.is_empty():
             raise InputError("There are no judgments: every grade is blank.")
         merged, remarks = _merged(rows, merge)
@@ -86,6 +87,10 @@ class Judgments:
     def to_frame(self) -> pl.DataFrame:
         topic, document = pl.Series(self.topics).gather(self.topic), self.ids.gather(self.document)
         return pl.DataFrame({"topic": topic, "document": document, "grade": self.grade})
+
+    @property
+    def key(self) -> str:
+        return value_hash(self.to_frame().rows())
 
     @cached_property
     def _keys(self) -> Ints:
@@ -104,9 +109,11 @@ def read_graded(path: Path, layout: Layout, encoding: str = "utf-8") -> pl.DataF
 
 
 def graded(rows: pl.DataFrame, origin: object) -> pl.DataFrame:
-    """Checked rows, with numbers for grades and ids as they are matched."""
-    require_ids(rows, origin)
-    grades = numbers(rows, "grade", origin)
+    """Checked rows, with ids as they are matched. A blank grade is null."""
+    is_blank = rows["grade"] == ""
+    require_ids(rows.filter(~is_blank), origin)
+    filled = rows.with_columns(pl.col("grade").replace("", "0"))
+    grades = pl.select(pl.when(~is_blank).then(numbers(filled, "grade", origin))).to_series()
     if len(bad := grades.is_infinite().arg_true()):
         raise InputError(f"{place(origin, rows['line'][bad[0]])}: the grade is infinite.")
     return rows.select(

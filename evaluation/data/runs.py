@@ -60,17 +60,20 @@ def _unnamed_columns(table: pl.DataFrame, file: File) -> list[str]:
     width, first_row = table.width - 1, " ".join(map(str, table.drop("line").row(0)))
     if width == 6 or (width > 6 and re.match(_WORDS_AFTER_THE_TAG, first_row)):
         return ["topic", "iteration", "document", "rank", "score", "tag"]
-    if width == 3:  # MS MARCO's runs have ranks, which count up from 0 or 1 within each topic
+    if width == 3:  # MS MARCO's runs have ranks: whole numbers that rise within each topic
         rows = table.select(topic="0", value=numbers(table.rename({"2": "score"}), "score", file))
         value = pl.col("value")
-        counted = (value.rank("ordinal") + value.min().clip(0, 1) - 1).over("topic")
-        if not rows.select((value == counted).all()).item():
-            return ["topic", "document", "score"]
-        if rows.select((value.diff().over("topic") < 0).any()).item():
+        is_whole, rises, falls, counts_down = rows.select(
+            whole=((value == value.floor()) & (value >= 0)).all(),
+            rises=(value.diff().over("topic") > 0).all(),
+            falls=(value.diff().over("topic") <= 0).all(),
+            down=(value == value.rank("ordinal").over("topic")).all(),
+        ).row(0)
+        if is_whole and not rises and (counts_down or not falls):
             raise InputError(
                 f"{file}: the third column could be ranks or scores. Add a header that says which."
             )
-        return ["topic", "document", "rank"]
+        return ["topic", "document", "rank" if is_whole and rises else "score"]
     raise file.error(
         table["line"][0],
         f"found {width} columns. A run has six (topic Q0 document rank score tag), or a header",

@@ -61,8 +61,9 @@ def read_table(file: File, value: str, chosen: Iterable[str] = ()) -> pl.DataFra
         return of_mapping(content, value)
     records = list(format.records(file, wanted))
     names = list(dict.fromkeys(name for record in records for name in record.fields))
+    is_unnamed = names == [str(number) for number in range(1, len(names) + 1)]
     columns = {
-        str(int(name) - 1) if name.isdecimal() else name: [
+        str(int(name) - 1) if is_unnamed else f"{name} " if name.isdecimal() else name: [
             as_text(record.fields.get(name)) for record in records
         ]
         for name in names

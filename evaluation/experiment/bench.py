@@ -1,9 +1,6 @@
 """Puts one system through an experiment: its run, its cost, and what it learnt."""
 
 import json
-import shutil
-import tempfile
-import time
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -17,20 +14,17 @@ from engine.cache import cached, engine_hash
 from engine.errors import InputError
 from engine.hashes import file_hash, value_hash
 from engine.run import Run
-from engine.store.commits import commit
 from engine.systems.contract import System
-from engine.systems.retriever import Retriever
 from evaluation.data.ids import trec_list
 from evaluation.data.judgments import Judgments
 from evaluation.experiment.config import Config
+from evaluation.experiment.costs import cost_of, update_seconds
 from evaluation.experiment.outside import OutsideRun
 from evaluation.experiment.recipes import Fixed, Recipe, Tuned
 from evaluation.experiment.training import Folds, Training
 from evaluation.judge import Judge
 from evaluation.results import Cost
 
-_TIMED_QUERIES = range(5, 41)
-_TIMING_SECONDS = 1.0
 _RUN_ARRAYS = ("starts", "documents", "scores")
 
 
@@ -111,7 +105,12 @@ class Bench:
             else self._held_out_run(recipe)
         )
         system = self.refitted(recipe)
-        return Outcome(run, system.settings(), self._cost(system), self._tuning(recipe))
+        return Outcome(
+            run,
+            system.settings(),
+            cost_of(system, self.collection, list(self.batch.topics.values())),
+            self._tuning(recipe),
+        )
 
     def _held_out_run(self, recipe: Recipe) -> Run:
         """Each topic is ranked by the system that was fitted without its fold."""
@@ -167,7 +166,7 @@ class Bench:
         if protocol.residual:
             inputs += [protocol.residual.system.key, protocol.residual.documents]
         if protocol.residual or recipe.learns:
-            inputs += [collection.hashes["judgments"], repr(collection.judgment_files)]
+            inputs += [collection.judgments.key]
         if recipe.learns:
             code = [file_hash(file) for file in sorted(Path(__file__).parents[1].rglob("*.py"))]
             inputs += [
@@ -180,35 +179,9 @@ class Bench:
             ]
         return value_hash(inputs, recipe.key(), engine_hash(with_rankers=True))
 
-    def _cost(self, system: System) -> Cost | None:
-        """Times queries one at a time, in a seeded order, on an index that is warm."""
-        if not can_search(system):
-            return None
-        index, texts = self.collection.index, list(self.batch.topics.values())
-        order = np.resize(np.random.default_rng(0).permutation(len(texts)), _TIMED_QUERIES[-1] + 1)
-        seconds: list[float] = []
-        for number in order:
-            if len(seconds) > _TIMED_QUERIES[0] and sum(seconds[1:]) > _TIMING_SECONDS:
-                break
-            start = time.perf_counter()
-            system.search(index, texts[number], system.depth)
-            seconds.append(time.perf_counter() - start)
-        median, p95 = (1000 * np.percentile(seconds[1:], [50, 95])).tolist()  # the first warms up
-        analyses = {each.analysis for each in system.all_systems() if isinstance(each, Retriever)}
-        building = sum(index.view(analysis).build_seconds for analysis in analyses)
-        return Cost(median, p95, self.collection.built.seconds + building, index.size_in_bytes)
-
     @cached_property
     def _update_seconds(self) -> float:
-        """Replaces documents by themselves, in a copy of the index."""
-        index = self.collection.index
-        documents = [index.document(id) for id in index.ids.head(self.config.update_cost or 0)]
-        with tempfile.TemporaryDirectory() as folder:
-            copy = Path(shutil.copytree(index.folder, Path(folder, "index")))
-            table = pl.DataFrame(documents, schema=dict.fromkeys(["id", *index.fields], pl.String))
-            start = time.perf_counter()
-            commit(copy, [table.fill_null("")])
-            return time.perf_counter() - start
+        return update_seconds(self.collection.index, self.config.update_cost or 0)
 
     def _tuning(self, recipe: Recipe) -> dict[str, Any] | None:
         if not isinstance(recipe, Tuned):
@@ -223,11 +196,3 @@ class Bench:
             figures = recipe.choice(training, self._others(self._tested_folds[0]))[1]
         trials = [{"values": v, "figure": f} for v, f in zip(recipe.values, figures, strict=True)]
         return {"folds": folds, "refitted": recipe.values[best], "trials": trials}
-
-
-def can_search(system: System) -> bool:
-    """Whether it can answer a new query, which a finished run or judged feedback cannot."""
-    return not any(
-        isinstance(each, OutsideRun) or getattr(each, "needs_judgments", False)
-        for each in system.all_systems()
-    )

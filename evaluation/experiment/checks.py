@@ -1,10 +1,13 @@
 """What in a collection does not fit together. `run` and `inspect` make the same checks."""
 
+from pathlib import Path
+
 import numpy as np
 
 from engine.errors import counted, some
 from evaluation.data.ids import trec_list
-from evaluation.experiment.collection import Collection
+from evaluation.experiment.bundled import collection_files
+from evaluation.experiment.collection import Collection, load_collection
 
 
 def document_warnings(collection: Collection, most_files: int = 3) -> list[str]:
@@ -44,7 +47,16 @@ def judgment_warnings(collection: Collection) -> list[str]:
         "Left out {} without judgments": [id for id in collection.topics if id not in topics],
         "No text for {} in the judgments": [id for id in judgments.topics if id not in with_text],
         "No relevant document for {}, so all systems fail there": [
-            id for id, has_one in zip(judgments.topics, has_relevant, strict=True) if not has_one
+            id
+            for id, has_one in zip(judgments.topics, has_relevant, strict=True)
+            if not has_one and not collection.pending
+        ],
+        "The text has changed for {} since judging began": [
+            id
+            for id, text in (
+                collection.store.texts_when_judged() if collection.store else {}
+            ).items()
+            if collection.topics.get(id, text) != text
         ],
     }
     found = (
@@ -52,7 +64,20 @@ def judgment_warnings(collection: Collection) -> list[str]:
         for text, ids in problems.items()
         if ids
     )
-    return [*found, *collection.judge.warnings]
+    files, scale = collection.judgment_files, []
+    if files and not files.grades and (grades := known_grades(Path(files.path[0]).name)):
+        remedy = f"write judgments: {{path: ..., grades: {grades}}}"
+        scale = [f"In {files.path[0]}, 1 is the best grade. For nDCG and its kin, {remedy}."]
+    return [*found, *scale, *collection.judge.warnings]
+
+
+def known_grades(file_name: str) -> str | None:
+    """The corrections, as YAML, that a public collection's file of this name needs."""
+    for name in collection_files():
+        files = load_collection(collection_files()[name]).judgment_files
+        if files and files.grades and Path(files.path[0]).name == file_name:
+            return "{" + ", ".join(f"{old}: {new:g}" for old, new in files.grades.items()) + "}"
+    return None
 
 
 def numbers_topics_by_position(collection: Collection) -> bool:
@@ -64,6 +89,8 @@ def numbers_topics_by_position(collection: Collection) -> bool:
 
 def _check_topic_ids(collection: Collection) -> None:
     judged, ids = collection.judgments.topics, trec_list(collection.topics)
+    if not ids:
+        raise collection.section.error(None, "to run systems, the collection needs 'topics'.")
     files = collection.topic_files
     if files and files.numbering is None and numbers_topics_by_position(collection):
         unknown = set(judged) - set(ids)

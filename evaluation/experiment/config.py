@@ -1,29 +1,42 @@
 """An experiment's config, checked whole before any work starts."""
 
+import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
 from engine.errors import suggestion
 from engine.formats.files import read_text
+from evaluation.experiment.bundled import CONFIGS
 from evaluation.experiment.collection import Collection, collection_in, load_collection
 from evaluation.experiment.collection_keys import OneOrMore
 from evaluation.experiment.expectations import Expectation, expectations
+from evaluation.experiment.outside import OutsideRun
 from evaluation.experiment.protocol import Protocol, Residual
 from evaluation.experiment.recipes import Fixed, Recipe
 from evaluation.experiment.sections import Section
 from evaluation.experiment.system_keys import SystemKeys
+from evaluation.judging.store import Store
 from evaluation.measures.contract import Measure
 from evaluation.measures.names import DEFAULT_MEASURES, parse_measures
 from evaluation.results import Variant
 from evaluation.statistics.settings import Statistics
 
 ConfigSource = str | PathLike[str] | Mapping[str, Any]
-_SECTIONS = ("collection", "analysis", "systems", "statistics", "residual", "expect")
+_SECTIONS = (
+    "collection",
+    "collections",
+    "analysis",
+    "systems",
+    "statistics",
+    "residual",
+    "pool",
+    "expect",
+)
 
 
 class Options(BaseModel):
@@ -51,6 +64,19 @@ class ResidualKeys(BaseModel):
     system: str | None = None
 
 
+class PoolKeys(BaseModel):
+    depth: int = Field(default=10, ge=1, le=1000, description="each system's results to judge")
+    grades: list[str] = Field(
+        default=["Not relevant", "Partly relevant", "Relevant"],
+        min_length=2,
+        max_length=10,
+        description="the names of grade 0, 1, 2 and so on",
+    )
+    merge: Literal["median", "max", "min", "mean"] | None = Field(
+        default=None, description="how assessors' grades become one; by default, median"
+    )
+
+
 @dataclass(frozen=True)
 class Config:
     section: Section
@@ -60,22 +86,49 @@ class Config:
     measures: list[Measure]
     baseline: str
     protocol: Protocol
+    pool: PoolKeys
     statistics: Statistics
     expectations: list[Expectation]
     update_cost: int | None
     """How many documents to replace, to time an update."""
 
+    def outside_runs(self) -> list[Path]:
+        examples = (example for recipe in self.systems.values() for example in recipe.examples())
+        return [
+            each.path
+            for example in examples
+            for each in example.all_systems()
+            if isinstance(each, OutsideRun)
+        ]
+
     @classmethod
     def load(cls, source: ConfigSource, collection: str | PathLike[str] | None = None) -> "Config":
         """From a YAML file, or the same keys in a dict. `collection` replaces the config's own."""
-        if isinstance(source, Section):
-            section = source
-        elif isinstance(source, Mapping):
-            section = Section.of(source, "the config", Path())
-        else:
-            section = Section.read(Path(source))
+        first, *others = cls.load_each(source, collection)
+        if others:
+            raise first.section.error(
+                "collections", "this works on one collection. Pick it with --collection."
+            )
+        return first
+
+    @classmethod
+    def load_each(
+        cls, source: ConfigSource, collection: str | PathLike[str] | None = None
+    ) -> list["Config"]:
+        """One for each of the `collections`."""
+        path = None if isinstance(source, Mapping) else Path(source)
+        section = Section.read(path) if path else Section.of(source, "the config", Path())  # type: ignore[arg-type]
         options = section.parse(Options, _SECTIONS)
-        listed = SystemKeys(section, options.depth, options.seed)
+        chosen = [load_collection(collection)] if collection else _collections(section)
+        is_own = not collection and "collections" not in section
+        return [
+            cls._on(replace(each, store=path and _store(path, each, is_own)), section, options)
+            for each in chosen
+        ]
+
+    @classmethod
+    def _on(cls, collection: Collection, section: Section, options: Options) -> "Config":
+        listed = SystemKeys(section, options.depth, options.seed, collection.name)
         systems = listed.recipes
         if (baseline := options.baseline or next(iter(systems))) not in systems:
             hint = suggestion(baseline, systems)
@@ -95,22 +148,52 @@ class Config:
             statistics = Statistics(**keys.model_dump(), seed=options.seed)
         protocol = Protocol(
             options.folds,
-            _train_topics(section, options),
+            _train_topics(section, options, collection.name),
             _residual(section, listed, baseline),
             options.seed,
         )
+        pool = section.child("pool", "depth").parse(PoolKeys)
         return cls(
             section,
-            load_collection(collection) if collection else collection_in(section),
+            replace(collection, merge=pool.merge or collection.merge),
             systems,
             listed.variants,
             parse_measures([*measures, *(each.measure for each in expected)]),
             baseline,
             protocol,
+            pool,
             statistics,
             expected,
             options.update_cost,
         )
+
+
+def _collections(section: Section) -> list[Collection]:
+    """`collections` is a list of names and files, or maps new names to what `collection` takes."""
+    listed = section.get("collections")
+    if listed is None:
+        return [collection_in(section)]
+    if "collection" in section or not listed or isinstance(listed, str):
+        raise section.error("collections", "give a list of them, and no `collection` beside it.")
+    if isinstance(listed, Section):
+        return [replace(collection_in(listed, name), name=name) for name in listed]
+    place = section.where("collections")
+    found = [
+        collection_in(Section.of({"collection": each}, place, section.folder)) for each in listed
+    ]
+    if len({each.name for each in found}) < len(found):
+        raise section.error(
+            "collections", "two have one name. Name them: {first: ..., second: ...}."
+        )
+    return found
+
+
+def _store(config: Path, collection: Collection, is_own: bool) -> Store:
+    """Beside the config or, for one that comes with rankbench, in the current folder."""
+    folder = Path() if config.resolve().is_relative_to(CONFIGS.resolve()) else config.parent
+    stem = config.stem if is_own else f"{config.stem}-{collection.name}"
+    public_name = collection.name if collection.origin == collection.name else ""
+    return Store(folder.resolve() / f"{re.sub(r'[:/]', '-', stem)}.judgments.sqlite", public_name)
 
 
 def _rejoined(names: Iterable[str]) -> list[str]:
@@ -124,9 +207,9 @@ def _rejoined(names: Iterable[str]) -> list[str]:
     return whole
 
 
-def _train_topics(section: Section, options: Options) -> list[str]:
+def _train_topics(section: Section, options: Options, collection: str) -> list[str]:
     """The ids as listed, or the first word on each line of a file."""
-    names = options.train_topics or []
+    names = [name.replace("{collection}", collection) for name in options.train_topics or ()]
     if len(names) == 1 and (file := section.folder / names[0]).is_file():
         names = [line.split()[0] for line in read_text(file).splitlines() if line.strip()]
         if not names:

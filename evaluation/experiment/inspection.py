@@ -32,9 +32,9 @@ def inspect_collection(collection: Collection) -> Inspection:
             f"{view.terms[int(t)]} ({view.lists.cf[t]:,.0f})" for t in common
         ),
     }
-    if collection.topic_files:
+    if collection.topics:
         facts["Topics"] = f"{len(collection.topics):,}"
-    if collection.judgment_files:
+    if collection.judgments_so_far:
         judgments = collection.judgments
         grades = zip(*np.unique(judgments.grade, return_counts=True), strict=True)
         facts["Judgments"] = (
@@ -45,7 +45,7 @@ def inspect_collection(collection: Collection) -> Inspection:
     problems = []
     try:
         problems += checks.document_warnings(collection, most_files=len(collection.built.skipped))
-        if collection.topic_files and collection.judgment_files:
+        if collection.topics and collection.judgments_so_far:
             problems += checks.judgment_warnings(collection)
     except InputError as error:
         problems.append(f"`run` would stop here: {error}")

@@ -7,8 +7,9 @@ from engine.errors import InputError, suggestion
 from engine.index import Index
 from engine.run import Hit
 from engine.systems.contract import Explanation, System
-from evaluation.experiment.bench import Bench, can_search
+from evaluation.experiment.bench import Bench
 from evaluation.experiment.config import Config, ConfigSource
+from evaluation.experiment.costs import can_search
 from evaluation.experiment.recipes import Fixed
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -34,20 +34,26 @@ class Protocol:
     residual: Residual | None = None
     seed: int = 0
 
-    def batch(self, collection: Collection, threads: int | None) -> Batch:
-        index, topics = collection.index, collection.judged_topics
-        own = None
+    def unseen(
+        self, collection: Collection, topics: Mapping[str, str], threads: int | None
+    ) -> Batch:
+        """The topics as they are before a user has seen anything."""
+        index, own = collection.index, None
         if collection.about.exclude_self:
             numbers = numbers_in(index.ids, pl.Series(list(topics), dtype=pl.String))[:, None]
             lists = [(number[number >= 0], np.zeros((number >= 0).sum())) for number in numbers]
             own = Run.of_lists(list(topics), lists, index.ids)
-        batch = Batch(index, topics, threads, hidden=own)
+        return Batch(index, topics, threads, hidden=own)
+
+    def batch(self, collection: Collection, threads: int | None) -> Batch:
+        index, topics = collection.index, collection.judged_topics
+        batch = self.unseen(collection, topics, threads)
         if self.residual is None:
             return batch
         seen = batch.run(replace(self.residual.system, depth=self.residual.documents))
         seen = replace(seen.keeping(seen.documents < len(index)), ids=index.ids, matches=None)
         grades = collection.judge.grades(seen.topics, owners(seen.starts), seen.documents)
-        hidden = seen if own is None else _together(own, seen)
+        hidden = seen if batch.hidden is None else _together(batch.hidden, seen)
         return Batch(index, topics, threads, hidden, Marked(seen, grades > 0, batch))
 
     def judgments(self, collection: Collection, batch: Batch) -> Judgments:
@@ -67,7 +73,7 @@ class Protocol:
         return Judgments.of(rest)
 
     def training_topics(self, judged: Sequence[str]) -> list[str]:
-        """The judged topics that `train_topics` names; "1-50" is a range of numbers."""
+        """The judged topics that `train_topics` names; "1-50" is a range, and "50%" a seeded share."""
         names = trec_list(self.train_topics)
         padded, known = padding_matches(names, judged), set(judged)
         chosen: set[str] = set()
@@ -75,6 +81,8 @@ class Protocol:
             if name not in known and (ends := re.fullmatch(r"(\d+)-(\d+)", name)):
                 numbers = range(int(ends[1]), int(ends[2]) + 1)
                 chosen |= {topic for topic in judged if topic.isdecimal() and int(topic) in numbers}
+            elif name not in known and (share := re.fullmatch(r"(\d{1,2})%", name)):
+                chosen |= set(self._shuffled(judged)[: round(len(judged) * int(share[1]) / 100)])
             else:
                 chosen |= {name} & known
         if names and not chosen:
@@ -87,12 +95,12 @@ class Protocol:
 
     def split(self, topics: Sequence[str]) -> list[list[str]]:
         """Folds of nearly equal size. They follow from the ids and the seed, never from grades."""
-        shuffled = sorted(
-            topics, key=lambda id: hashlib.sha256(f"{self.seed} {id}".encode()).digest()
-        )
-        fold_of = {topic: place % self.folds for place, topic in enumerate(shuffled)}
+        fold_of = {topic: place % self.folds for place, topic in enumerate(self._shuffled(topics))}
         folds = range(min(self.folds, len(topics)))
         return [[topic for topic in topics if fold_of[topic] == fold] for fold in folds]
+
+    def _shuffled(self, topics: Sequence[str]) -> list[str]:
+        return sorted(topics, key=lambda id: hashlib.sha256(f"{self.seed} {id}".encode()).digest())
 
 
 def _together(first: Run, second: Run) -> Run:

@@ -1,6 +1,7 @@
 """Runs an experiment: every system on one collection, scored on the same topics."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
@@ -11,12 +12,22 @@ from evaluation.experiment import checks
 from evaluation.experiment.bench import Bench
 from evaluation.experiment.bundled import QUICK_START
 from evaluation.experiment.config import Config, ConfigSource
+from evaluation.experiment.costs import cost_of
+from evaluation.judging.bounds import Provisional
+from evaluation.judging.pooling import pooled_systems, unjudged_pairs
+from evaluation.judging.preview import Preview
+from evaluation.report.file_names import file_names
 from evaluation.report.folder import check_writable, write_results
 from evaluation.results import Results, Subject, SystemResult
 from evaluation.scores import Scores
+from evaluation.suite import Suite
 
 Progress = Callable[[str, int, int], None]
 """Told of each step as it starts: what it is, how many are done, and how many there are."""
+
+
+def _quiet(step: str, done: int, total: int) -> None:
+    pass
 
 
 def run_experiment(
@@ -25,17 +36,59 @@ def run_experiment(
     out: str | PathLike[str] | None = None,
     report: bool = True,
     jobs: int | None = None,
-    progress: Progress = lambda step, done, total: None,
-) -> Results:
-    """Runs a config, given as a YAML file or a dict. Files are written only if `out` is given."""
-    experiment = Config.load(config, collection)
+    progress: Progress = _quiet,
+) -> Results | Preview | Suite:
+    """Runs a config, given as a YAML file or a dict. Files are written only if `out` is given.
+
+    Before anything is judged relevant, the result is a `Preview`, whose `winner` is None. With
+    `collections`, it is a `Suite`.
+    """
+    experiments = Config.load_each(config, collection)
+    if collection or "collections" not in experiments[0].section:
+        return _run_into(experiments[0], out, report, jobs, progress)
+    stems, by_name = file_names(each.collection.name for each in experiments), {}
+    for each in experiments:
+        name = each.collection.name
+        results = _run_into(each, out and Path(out, stems[name]), report, jobs, progress)
+        if not isinstance(results, Results):
+            raise each.section.error("collections", f"{name} has no judgments yet.")
+        by_name[name] = results
+    suite = Suite(by_name)
     if out is not None:
-        check_writable(Path(out), experiment.systems)
-    steps = len(experiment.systems) + 2
-    progress(f"Reading and indexing {experiment.collection.name}", 0, steps)
-    warnings = checks.document_warnings(experiment.collection) + checks.judgment_warnings(
-        experiment.collection
-    )
+        write_results(suite, Path(out), runs=False)
+    return suite
+
+
+def _run_into(
+    experiment: Config,
+    out: str | PathLike[str] | None,
+    report: bool,
+    jobs: int | None,
+    progress: Progress,
+) -> Results | Preview:
+    inputs = experiment.outside_runs()
+    if out is not None:
+        check_writable(Path(out), experiment.systems, inputs)
+    results = run_config(experiment, jobs, progress)
+    if out is not None:
+        steps = len(experiment.systems) + 2
+        progress(f"Writing {out}", steps - 1, steps)
+        write_results(results, Path(out), report, inputs=inputs)
+    return results
+
+
+def run_config(
+    experiment: Config, jobs: int | None = None, progress: Progress = _quiet
+) -> Results | Preview:
+    steps, collection = len(experiment.systems) + 2, experiment.collection
+    progress(f"Reading and indexing {collection.name}", 0, steps)
+    warnings = checks.document_warnings(collection)
+    if not collection.can_be_scored:
+        return _preview(experiment, jobs, warnings)
+    if collection.topics_under_way:
+        pending = tuple(unjudged_pairs(experiment, collection.topics_under_way))
+        experiment = replace(experiment, collection=collection.refreshed(pending=pending))
+    warnings += checks.judgment_warnings(experiment.collection)
     bench = Bench(experiment, jobs)
     systems = {}
     for done, (name, recipe) in enumerate(experiment.systems.items(), 1):
@@ -48,11 +101,30 @@ def run_experiment(
             outcome.run, rankings, scores, outcome.settings, outcome.cost, variant, outcome.tuning
         )
         warnings += problems
-    results = _results(bench, systems, warnings)
-    if out is not None:
-        progress(f"Writing {out}", steps - 1, steps)
-        write_results(results, Path(out), report)
-    return results
+    return _results(bench, systems, warnings)
+
+
+def _preview(config: Config, jobs: int | None, warnings: list[str]) -> Preview:
+    collection, topics = config.collection, config.collection.topics
+    batch, systems = config.protocol.unseen(collection, topics, jobs), pooled_systems(config)
+    next_step = (
+        "Next, judge results in the browser (`rankbench serve`) or a sheet (`rankbench pool`)."
+        if topics
+        else "Next, save some queries as topics in `rankbench serve`, or name a file of `topics`."
+    )
+    return Preview(
+        f"{collection.name}, {counted(len(collection.index), 'document')}",
+        list(topics),
+        {name: batch.run(system) for name, system in systems.items()},
+        {
+            name: cost_of(system, collection, list(topics.values()))
+            for name, system in systems.items()
+        },
+        config.pool.depth,
+        next_step,
+        warnings,
+        ["Nothing is judged relevant yet, so `expect` cannot be met."] * bool(config.expectations),
+    )
 
 
 def _results(bench: Bench, systems: dict[str, SystemResult], warnings: list[str]) -> Results:
@@ -83,6 +155,9 @@ def _results(bench: Bench, systems: dict[str, SystemResult], warnings: list[str]
             "versions": versions(),
         },
         formulas={Path(kind.label()).name: kind.description() for kind in kinds},
+        provisional=Provisional(len(collection.pending), len(config.pool.grades) - 1)
+        if collection.pending
+        else None,
     )
 
 

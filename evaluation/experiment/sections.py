@@ -122,6 +122,8 @@ class Section(dict[str, Any]):
             return self.error(None, f"the key '{key}' is missing.")
         if detail["type"] == "value_error":
             return self.error(key, str(detail["ctx"]["error"]).rstrip(".") + _stop(detail["msg"]))
+        if detail["type"] == "too_short":
+            return self.error(key, f"'{key}' needs more entries.")
         wanted = re.sub(r"^Input |, unable to parse.*", "", detail["msg"])
         is_list = isinstance(detail["input"], list) and "number" in wanted
         hint = f" To try each, write vary: {{{key}: [...]}}." if is_list else ""

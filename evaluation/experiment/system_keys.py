@@ -9,11 +9,11 @@ from pydantic import BaseModel, Field
 
 from engine import limits
 from engine.analysis import Analysis
-from engine.errors import suggestion
+from engine.errors import InputError, suggestion
 from engine.feedback.contract import feedback_methods
 from engine.feedback.synonyms import Synonyms
 from engine.formats.files import read_text
-from engine.plugins import load_class
+from engine.plugins import blaming, load_class
 from engine.rankers.contract import Ranker, rankers
 from engine.settings import Method
 from engine.systems.fusion import Fusion, fusion_methods
@@ -37,7 +37,8 @@ class _Sizes(BaseModel):
 
 
 class SystemKeys:
-    def __init__(self, config: Section, depth: int, seed: int) -> None:
+    def __init__(self, config: Section, depth: int, seed: int, collection: str) -> None:
+        self._collection = collection
         self._analysis, self._depth, self._seed = config.child("analysis"), depth, seed
         self._analysis.parse(Analysis)
         self._analyses: dict[str, Analysis] = {}
@@ -118,7 +119,9 @@ class SystemKeys:
     def _first_stage(self, name: str, settings: Section, depth: int) -> Recipe:
         if "run" in settings:
             settings.allow_only(["run", *_COMMON_KEYS])
-            return Fixed(OutsideRun(_file(settings, "run"), depth=depth))
+            named = settings.without()
+            named["run"] = str(settings["run"]).replace("{collection}", self._collection)
+            return Fixed(OutsideRun(_file(named, "run"), depth=depth))
         if "choose" in settings:
             settings.allow_only(["choose", *_COMMON_KEYS])
             of = self._members(settings, "choose")
@@ -193,6 +196,11 @@ class SystemKeys:
         if is_plugin:
             with settings.blamed("ranker"):
                 kind = load_class(settings.folder / f"{file}.py", class_name, Ranker)  # type: ignore[type-abstract]
+            with settings.blamed("ranker"), blaming(kind):
+                if "__init__" in vars(kind):
+                    raise InputError("declare parameters as in `c: float = 1.0`, with no __init__.")
+                kind.model_rebuild(force=True)
+                kind.model_construct().parameters()
             known = {settings["ranker"]: kind}
         elif str(settings["ranker"]).lower() == "random":
             settings = settings.with_defaults(seed=self._seed)

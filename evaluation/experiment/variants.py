@@ -45,6 +45,13 @@ def combinations(
 ) -> Iterator[Combination]:
     """The whole grid under `key`, or `trials` different points of it, drawn at random."""
     axes = list(_axes(system.child(key), ()))
+    if key == "vary" and (
+        both := {axis.path for axis in axes}
+        & {axis.path for axis in _axes(system.child("tune"), ())}
+    ):
+        raise system.error(
+            key, f"'{'.'.join(min(both))}' is under both `vary` and `tune`. Keep one."
+        )
     ranges = [axis for axis in axes if isinstance(axis.values, Section)]
     if ranges and trials is None:
         raise system.error(key, "a range is for a random search: use `tune`, and set `trials`.")

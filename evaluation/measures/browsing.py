@@ -13,6 +13,7 @@ class ERR(Measure):
     4 by default, as in TREC's gdeval."""
 
     name = "ERR"
+    is_monotonic = True
 
     max_grade: float = 4
 
@@ -29,6 +30,7 @@ class RBP(BinaryMeasure):
     over relevant documents. The user reads on with chance p, by default 0.8."""
 
     name = "RBP"
+    is_monotonic = True
 
     p: float = 0.8
 

@@ -30,6 +30,8 @@ class Measure(_Value, ABC):
     lower_is_better: ClassVar[bool] = False
     descriptive: ClassVar[bool] = False
     """Whether it describes a run rather than rates it, so that it names no best system."""
+    is_monotonic: ClassVar[bool] = False
+    """Whether a higher grade for any document moves it one way only."""
     at: ClassVar[str] = "cutoff"
     """The parameter that is written after "@"."""
 
@@ -43,6 +45,14 @@ class Measure(_Value, ABC):
     @abstractmethod
     def per_topic(self, r: Rankings) -> Floats:
         """The formula. `r` already follows the cutoff and the other options."""
+
+    def scale(self, r: Rankings) -> Floats | None:
+        """What each topic's value is divided by, for bounds while judging is under way.
+
+        When any grade rises, neither it nor the numerator may fall. It is constant for a measure
+        that only ever moves one way, and None where there is no such number.
+        """
+        return np.ones(r.size) if self.is_monotonic else None
 
     def parts(self, r: Rankings, values: Floats) -> Floats:
         """Rows with a column per topic: all that the figure for any set of topics needs."""

@@ -14,6 +14,7 @@ class DCG(Measure):
     dcg='exp-log2' it is 2^grade - 1; gains={1:1,2:5} sets it for the grades listed."""
 
     name = "DCG"
+    is_monotonic = True
 
     dcg: Literal["log2", "exp-log2"] = "log2"
     gains: tuple[tuple[float, float], ...] = ()
@@ -47,4 +48,7 @@ class NDCG(DCG):
         return best.cut(self.cutoff) if self.cutoff else best
 
     def per_topic(self, r: Rankings) -> Floats:
-        return ratio(super().per_topic(r), super().per_topic(self.ideal(r)))
+        return ratio(super().per_topic(r), self.scale(r))
+
+    def scale(self, r: Rankings) -> Floats:
+        return super().per_topic(self.ideal(r))

@@ -13,6 +13,7 @@ class P(BinaryMeasure):
     """Precision at k: relevant documents in the top k, over k."""
 
     name = "P"
+    is_monotonic = True
     aliases = ("precision",)
 
     cutoff: int = 0
@@ -31,6 +32,9 @@ class R(BinaryMeasure):
 
     def per_topic(self, r: Rankings) -> Floats:
         return ratio(r.total(r.is_relevant), r.relevant)
+
+    def scale(self, r: Rankings) -> Floats:
+        return r.relevant
 
 
 class F(BinaryMeasure):
@@ -57,6 +61,9 @@ class AP(BinaryMeasure):
     def per_topic(self, r: Rankings) -> Floats:
         return ratio(r.total(r.is_relevant * r.precision), r.relevant)
 
+    def scale(self, r: Rankings) -> Floats:
+        return r.relevant
+
 
 class GeometricMean(BinaryMeasure):
     def contributions(self, parts: Floats) -> Floats:
@@ -76,6 +83,7 @@ class Success(BinaryMeasure):
     """1 if the top k holds a relevant document, and otherwise 0."""
 
     name = "Success"
+    is_monotonic = True
     aliases = ("hit_rate",)
 
     cutoff: int = 0
@@ -88,6 +96,7 @@ class RR(BinaryMeasure):
     """Reciprocal rank: 1 over the rank of the first relevant document, or 0 if there is none."""
 
     name = "RR"
+    is_monotonic = True
     aliases = ("MRR", "recip_rank")
 
     def per_topic(self, r: Rankings) -> Floats:
@@ -103,12 +112,16 @@ class Rprec(BinaryMeasure):
     def per_topic(self, r: Rankings) -> Floats:
         return ratio(r.total(r.is_relevant & (r.rank <= r.relevant[r.topic])), r.relevant)
 
+    def scale(self, r: Rankings) -> Floats:
+        return r.relevant
+
 
 class SearchLength(BinaryMeasure):
     """The documents read, up to and with the first relevant one. A search with none in its top k
     (by default 1,000) fails and costs k + 1, so that returning less never helps."""
 
     name = "SearchLength"
+    is_monotonic = True
     lower_is_better = True
 
     cutoff: int = 1000

@@ -13,6 +13,7 @@ class TP(BinaryMeasure):
     """True positives: documents that are retrieved and relevant."""
 
     name = "TP"
+    is_monotonic = True
 
     def per_topic(self, r: Rankings) -> Floats:
         return r.tp
@@ -22,6 +23,7 @@ class FP(BinaryMeasure):
     """False positives: documents that are retrieved and not relevant."""
 
     name = "FP"
+    is_monotonic = True
     lower_is_better = True
 
     def per_topic(self, r: Rankings) -> Floats:
@@ -74,6 +76,7 @@ class SetP(Fraction):
     """Precision: TP / (TP + FP)."""
 
     name = "SetP"
+    is_monotonic = True
     aliases = ("precision",)
 
     def fraction(self, r: Rankings) -> tuple[Floats, Floats]:
@@ -88,6 +91,9 @@ class SetR(Fraction):
 
     def fraction(self, r: Rankings) -> tuple[Floats, Floats]:
         return r.tp, r.tp + r.fn
+
+    def scale(self, r: Rankings) -> Floats:
+        return r.relevant
 
 
 class SetF(Fraction):

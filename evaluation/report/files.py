@@ -7,32 +7,42 @@ from collections.abc import Iterator
 
 import jinja2
 
+from evaluation.judging.preview import Preview
 from evaluation.report import tables
 from evaluation.report.file_names import file_names
 from evaluation.report.plots import Plot, plots
 from evaluation.report.table import Table
 from evaluation.report.topic_view import packed_topic_view
 from evaluation.results import Results
+from evaluation.suite import Suite
 
 _MOST_COMPARISONS_SHOWN = 1000
 
 
-def report_files(results: Results) -> Iterator[tuple[str, bytes]]:
+def report_page(results: Results | Preview) -> str:
+    if isinstance(results, Preview):
+        return _environment().get_template("preview.html").render(preview=results)
+    return _page(results, _main_tables(results), dict(tables.by_axis(results)), plots(results))
+
+
+def _main_tables(results: Results) -> dict[str, Table]:
+    makers = (tables.effectiveness, tables.comparisons, tables.bounds, tables.cost)
+    return {make.__name__: make(results) for make in makers}
+
+
+def report_files(results: Results | Preview | Suite) -> Iterator[tuple[str, bytes]]:
     """Each file's path within the output folder, and its content."""
-    drawn, by_axis = plots(results), dict(tables.by_axis(results))
-    named = {
-        "effectiveness": tables.effectiveness(results),
-        "comparisons": tables.comparisons(results),
-        "cost": tables.cost(results),
-    }
+    if isinstance(results, Preview):
+        yield "report.html", report_page(results).encode()
+        return
+    if isinstance(results, Suite):
+        yield from _table_files({"combined": results.table()})
+        return
+    named, by_axis, drawn = _main_tables(results), dict(tables.by_axis(results)), plots(results)
     yield "report.html", _page(results, named, by_axis, drawn).encode()
     named |= {f"vary-{title.replace(' ', '-')}": table for title, table in by_axis.items()}
     named |= {f"folds-{name}": table for name, table in tables.fold_choices(results)}
-    for name, stem in file_names(named).items():
-        if (table := named[name]).rows:
-            yield f"tables/{stem}.csv", table.csv().encode()
-            yield f"tables/{stem}.md", table.markdown().encode()
-            yield f"tables/{stem}.tex", table.latex().encode()
+    yield from _table_files(named)
     yield "tables/per-topic.csv", tables.per_topic(results).csv().encode()
     for plot in drawn:
         yield f"plots/{plot.name}.svg", plot.svg
@@ -40,9 +50,15 @@ def report_files(results: Results) -> Iterator[tuple[str, bytes]]:
         yield f"plots/{plot.name}.csv", plot.data.csv().encode()
 
 
-def _page(
-    results: Results, named: dict[str, Table], by_axis: dict[str, Table], drawn: list[Plot]
-) -> str:
+def _table_files(named: dict[str, Table]) -> Iterator[tuple[str, bytes]]:
+    for name, stem in file_names(named).items():
+        if (table := named[name]).rows:
+            yield f"tables/{stem}.csv", table.csv().encode()
+            yield f"tables/{stem}.md", table.markdown().encode()
+            yield f"tables/{stem}.tex", table.latex().encode()
+
+
+def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("evaluation.report"),
         autoescape=True,
@@ -55,13 +71,23 @@ def _page(
     environment.filters["as_text"] = lambda value: json.dumps(
         value, ensure_ascii=False, default=str
     ).replace('"', "")
-    return environment.get_template("report.html").render(
-        results=results,
-        tables=named,
-        against_baseline=tables.comparisons(results, only_first_measure=True),
-        most_comparisons=_MOST_COMPARISONS_SHOWN,
-        by_axis=by_axis,
-        fold_choices=dict(tables.fold_choices(results)),
-        plots={plot.name: plot for plot in drawn},
-        topic_view=packed_topic_view(results),
+    return environment
+
+
+def _page(
+    results: Results, named: dict[str, Table], by_axis: dict[str, Table], drawn: list[Plot]
+) -> str:
+    return (
+        _environment()
+        .get_template("report.html")
+        .render(
+            results=results,
+            tables=named,
+            against_baseline=tables.comparisons(results, only_first_measure=True),
+            most_comparisons=_MOST_COMPARISONS_SHOWN,
+            by_axis=by_axis,
+            fold_choices=dict(tables.fold_choices(results)),
+            plots={plot.name: plot for plot in drawn},
+            topic_view=packed_topic_view(results),
+        )
     )

@@ -6,7 +6,7 @@ import re
 import textwrap
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import matplotlib
@@ -60,9 +60,12 @@ class Plot:
     name: str
     title: str
     caption: str
-    svg: bytes
-    png: bytes
-    data: Table
+    svg: bytes = field(repr=False)
+    png: bytes = field(repr=False)
+    data: Table = field(repr=False)
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        return self.png, {"width": int(100 * _WIDTH)}
 
 
 def plots(results: Results) -> list[Plot]:
@@ -124,6 +127,8 @@ class _Painter:
             f"Each line is the {results.statistics.confidence} interval of one system's figure. "
             "Lines can overlap where a paired test still finds a difference."
         )
+        if results.provisional:
+            caption = "Each line spans what the figure could become once the pool is complete."
         table = Table(["System", self.measure, "From", "To"], data)
         return self._finish(
             axes, "means", f"{self.measure} of each system", caption + self._omitted(), table

@@ -1,10 +1,13 @@
 """One table, and each format that it goes out in. Users' text stays text in all of them."""
 
 import csv
+import html
 import io
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby, zip_longest
 
 MARKS = {"better": "+", "worse": "-"}
 _LATEX_MARKS = {"better": r"\rlap{$^\uparrow$}", "worse": r"\rlap{$^\downarrow$}"}
@@ -39,6 +42,15 @@ class Table:
     rows: list[list[Cell]]
     caption: str = ""
     """In this, {better} and {worse} stand for a format's significance marks."""
+    groups: Sequence[str] = ()
+    """For each column, a heading that it shares with its neighbours."""
+
+    @property
+    def full_header(self) -> list[str]:
+        return [
+            f"{group} {name}".strip()
+            for group, name in zip_longest(self.groups, self.header, fillvalue="")
+        ]
 
     @property
     def is_numeric(self) -> list[bool]:
@@ -47,7 +59,7 @@ class Table:
 
     @property
     def _lines(self) -> list[list[Cell]]:
-        return [list(self.header), *self.rows]
+        return [list(self.full_header), *self.rows]
 
     def caption_with(self, marks: dict[str, str]) -> str:
         return _with_marks(self.caption, marks)
@@ -84,9 +96,21 @@ class Table:
             return f"{figure} {MARKS.get(cell.outcome, '')}".strip()
 
         rule = ["---:" if numeric else "---" for numeric in self.is_numeric]
-        lines = [map(text, self.header), rule, *(map(text, row) for row in self.rows)]
+        lines = [map(text, self.full_header), rule, *(map(text, row) for row in self.rows)]
         table = "".join(f"| {' | '.join(line)} |\n" for line in lines)
         return f"{table}\n{_markdown(self.caption_with(MARKS))}\n" if self.caption else table
+
+    def _repr_html_(self) -> str:
+        """For notebooks."""
+
+        def line(tag: str, cells: list[str]) -> str:
+            return (
+                "<tr>" + "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in cells) + "</tr>"
+            )
+
+        body = "".join(line("td", row) for row in self.plain_rows())
+        caption = html.escape(self.caption_with(MARKS))
+        return f"<table><thead>{line('th', self.full_header)}</thead><tbody>{body}</tbody></table><p>{caption}</p>"
 
     def latex(self) -> str:
         """A `table` that needs no package."""
@@ -98,7 +122,15 @@ class Table:
             bold = rf"\textbf{{{figure}}}" if cell.best else figure
             return bold + _LATEX_MARKS.get(cell.outcome, "")
 
-        header, *rows = (" & ".join(map(text, row)) + r" \\" for row in self._lines)
+        header, *rows = (
+            " & ".join(map(text, row)) + r" \\" for row in [list[Cell](self.header), *self.rows]
+        )
+        if self.groups:
+            spans = (
+                rf"\multicolumn{{{len(list(run))}}}{{c}}{{{_latex(group)}}}"
+                for group, run in groupby(self.groups)
+            )
+            header = " & ".join(spans) + " \\\\\n" + header
         columns = "".join("r" if numeric else "l" for numeric in self.is_numeric)
         arrows = {r"\{better\}": r"$\uparrow$", r"\{worse\}": r"$\downarrow$"}
         caption = re.sub(

@@ -23,14 +23,19 @@ def effectiveness(results: Results) -> Table:
             value, test = system.scores[str(measure)], results.tests[name].get(str(measure))
             text = f"{value:,.0f}" if isinstance(measure, Count) else figure(value)
             row.append(Number(value, text, name in best, test.outcome if test else ""))
-    legend = (
-        "{better} and {worse} mark figures that are significantly better and worse than "
-        f"those of {results.baseline} ({results.statistics})."
-    )
     caption = " ".join(
-        filter(None, [legend * contested, results.subject.protocol, results.subject.notice])
+        filter(None, [legend(results), results.subject.protocol, results.subject.notice])
     )
     return Table(["System", *map(str, results.measures)], rows, caption)
+
+
+def legend(results: Results) -> str:
+    if results.provisional:
+        return "Provisional: the pool is not complete."
+    return (
+        "{better} and {worse} mark figures that are significantly better and worse than "
+        f"those of {results.baseline} ({results.statistics})."
+    ) * (len(results.systems) > 1)
 
 
 def comparisons(results: Results, only_first_measure: bool = False) -> Table:
@@ -59,6 +64,18 @@ def comparisons(results: Results, only_first_measure: bool = False) -> Table:
         "interval of one difference taken alone. Effect is Cohen's d for pairs."
     )
     return Table(header, rows, caption)
+
+
+def bounds(results: Results) -> Table:
+    """Empty unless the results are provisional."""
+    measure = results.measures[0]
+    rows: list[list[Cell]] = [
+        [name, *map(number, (system.scores[str(measure)], *results.interval(name, measure)))]
+        for name, system in results.systems.items()
+        if results.provisional
+    ]
+    caption = f"Where {measure} can end up, whatever grades the pool's unjudged documents get."
+    return Table(["System", "So far", "At least", "At most"], rows, caption)
 
 
 def cost(results: Results) -> Table:

@@ -27,6 +27,8 @@ FILES = {
     "json by id": '{"1": {"title": "Kiwi", "text": "a green fruit"}, "02": {"text": "fig & plum"}}',
     "json by column": '{"id": {"0": 1, "1": "02"}, "title": {"0": "Kiwi", "1": null}, "text": {"0": "a green fruit", "1": "fig & plum"}}',
     "xml": '<?xml version="1.0"?>\n<all><about><title>x</title></about><list><item id="1"><title>Kiwi</title><body>a <b>green</b> fruit</body></item>\n<item id="02"><body><![CDATA[fig & plum]]></body></item></list></all>',
+    "loose xml": '<all><a id="1"><title>Kiwi</title> a green fruit</a><a id="02"><body><p id="p1">fig &amp;</p><p id="p2">plum</p></body></a></all>',
+    "gigaword": '<DOC id="1">\n<HEADLINE>Kiwi</HEADLINE><style>p {}</style><TEXT>a green fruit</TEXT></DOC>\n<DOC id="02">\n<svg><text>x</text></svg>fig & plum</DOC>',
     "headerless": "1\tKiwi\ta green fruit\n02\t\tfig & plum\n",
     "tsv": "ID\tTitle\tBody\n1\tKiwi\ta green fruit\n\n02\t\tfig & plum\n",
 }
@@ -153,7 +155,7 @@ def test_workbooks_and_parquet():
 
 
 def test_a_stray_quote_in_tab_separated_text_swallows_nothing(write):
-    assert len(rows(write("d.tsv", '1\t"so it starts\n2\tfig\n3\tand so it ends"\n'))) == 3
+    assert len(rows(write("d.tsv", '1\t"so it starts\n2\tfig\n3\tand so it ends"\t\n'))) == 3
 
 
 def test_an_encoding_can_be_named(write):
@@ -219,6 +221,10 @@ def test_batches_still_catch_a_repeated_id(write, monkeypatch):
         "kiwi, plum\n\nfig\n",
         "Queries\n1. kiwi, plum\n2) fig\n",
         "1 kiwi, plum\n2: fig",
+        "Test queries for HW2\nkiwi, plum\nfig",
+        "Query 1: kiwi, plum\nQuery 2: fig",
+        "*FIND 1\n\nkiwi,\nplum\n\n*FIND 2\n\nfig\n\n*STOP",
+        "1\nkiwi, plum\n/\n2\nfig\n/",
         'topic,query,narrative\n1,"kiwi, plum",x\n2,fig,y\n',
         '{"1": "kiwi, plum", "2": "fig"}',
         '["kiwi, plum", "fig"]',

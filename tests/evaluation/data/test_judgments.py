@@ -19,6 +19,7 @@ def rows(path, **options):
         "     1     28\t0\t0.000000\r\n     1     35\t0\t0.000000\r\n     2     28\t0\t0.000000\r\n",
         "1 28\n1 35\n2 28\n",
         "1 28 35\n2 28\n",
+        "1 2 28 35\n2 1 28\n",
         "My judgments\n1 0 28 1\n1 0 35 1\n2 0 28 1\n#1 0 99 1\n",
         "1,28,1\n1,35,1\n2,28,1\n",
         'Round 2\nQuery ID;Query;Doc ID;Relevant\n1;"a b";28;Yes\n1;a b;35;1,0\n1;a b;36;\n2;c;28;TRUE\n',

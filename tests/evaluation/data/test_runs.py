@@ -68,6 +68,7 @@ def test_mistakes_are_located(write, content, message):
         "qid,docno,rank,score\nq,b,0,0.5\nq,a,1,0.75\n",
         "topic;document;rank\nq;b;2\nq;a;1\n",
         "q\ta\t1\nq\tb\t2\n",
+        "q\ta\t2\nq\tb\t5\n",
         "q b 0.5\nq a 7\n",
         '{"q": {"b": 0.5, "a": 0.75}}',
         "qid Q0 docno rank score tag\nq Q0 b 1 0.5 x\nq Q0 a 2 0.75 x\n",

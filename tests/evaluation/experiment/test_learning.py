@@ -211,3 +211,15 @@ def test_a_missing_extra_is_named_before_any_work(monkeypatch, system, extra):
     monkeypatch.setattr(extras, "find_spec", lambda module: None)
     with pytest.raises(InputError, match=rf'pip install "\.\[{extra}\]"'):
         Config.load({"collection": "everyday", "systems": {"bm25": {}, "other": system}})
+
+
+def test_editing_a_plug_ins_helper_recomputes_its_runs(fruit, write):
+    write(
+        "code/mine.py",
+        "from engine import Formula\nimport my_helper\nclass F(Formula):\n  def weight(self, d): return my_helper.K",
+    )
+    for factor in (1, -10):
+        write("code/my_helper.py", f"K = {factor}")
+        assert experiment({"f": "code/mine.py:F"}, collection=fruit).systems["f"].run["q1"][
+            0
+        ].score in (2 * factor, factor)

@@ -41,3 +41,23 @@ def test_file_names_are_safe_and_distinct(names):
     for stem in stems:
         assert not re.search(r'^[-.]|^CON$|[\s\x00-\x1f/\\:*?"<>|]', stem)
         assert len(stem.encode()) < 200
+
+
+def test_an_edited_file_is_no_longer_its_own(write):
+    write_out("a", "b")
+    write("out/runs/a.run", "mine now")
+    with pytest.raises(InputError, match="was edited"):
+        write_out("a")
+    write_out("b")
+    assert Path("out/runs/a.run").read_text() == "mine now"
+
+
+def test_runs_that_are_inputs_stay(rankbench, fruit, write):
+    write("x.yaml", "collection: fruit.yaml\nsystems: {bm25: {}}")
+    rankbench("run", "x.yaml", "--out", "out", "--no-report")
+    assert rankbench("eval", "qrels.txt", "out/runs/bm25.run", "--out", "out").code == 0
+    write("x.yaml", "collection: fruit.yaml\nsystems: {old: {run: out/runs/bm25.run}}")
+    assert [rankbench("run", "x.yaml", "--out", "out", "--no-report").code for _ in range(2)] == [
+        0,
+        0,
+    ]

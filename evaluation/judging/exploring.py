@@ -1,0 +1,224 @@
+"""Searching and comparing by hand, with the judgments so far marked."""
+
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple, get_args, get_origin
+
+from pydantic import ValidationError
+
+from engine.errors import InputError
+from engine.index import DEFAULT_ANALYSIS
+from engine.interactive.batch import typed
+from engine.interactive.snippets import Marker, Piece, telling_words
+from engine.interactive.vocabulary import did_you_mean
+from engine.queries import UNKNOWN, Queries
+from engine.settings import Method
+from engine.systems.batch import Batch
+from engine.systems.contract import System
+from engine.systems.retriever import Retriever
+from evaluation.data.ids import trec_list
+from evaluation.experiment.bench import Bench
+from evaluation.experiment.costs import can_search
+from evaluation.experiment.recipes import Fixed
+from evaluation.judging.desk import Desk
+from evaluation.judging.pooling import pooled_systems
+from evaluation.scores import Scores
+
+PAGE_SIZE = 10
+MOST_RESULTS = 1000
+
+
+class Result(NamedTuple):
+    rank: int
+    id: str
+    score: float
+    title: list[Piece]
+    snippet: list[Piece]
+
+
+@dataclass(frozen=True)
+class Page:
+    results: list[Result]
+    count: int
+    milliseconds: float
+    suggestion: str | None
+
+
+class Parameter(NamedTuple):
+    name: str
+    value: Any
+    description: str
+    choices: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Column:
+    results: list[Result]
+    parts: list[dict[str, float]]
+    added: dict[str, float]
+    ranks: dict[str, int]
+    measures: dict[str, float]
+
+
+class Explorer:
+    def __init__(self, desk: Desk) -> None:
+        self._desk, self.index = desk, desk.config.collection.index
+        config = desk.config
+        stand_ins = pooled_systems(config)
+        self.systems: dict[str, System] = {}
+        for name, recipe in config.systems.items():
+            if isinstance(recipe, Fixed):
+                self.systems[name] = recipe.system
+            elif config.collection.can_be_scored and len(config.collection.judgments.topics) > 1:
+                self.systems[name] = Bench(config).refitted(recipe)
+            elif (first := f"{name} (setting 1)") in stand_ins:
+                self.systems[first] = stand_ins[first]
+        self.systems = {name: each for name, each in self.systems.items() if can_search(each)}
+        self.systems = self.systems or {"bm25": Retriever()}
+        self.default = (
+            config.baseline if config.baseline in self.systems else next(iter(self.systems))
+        )
+
+    def search(self, name: str, query: str, page: int = 1, like: str | None = None) -> Page:
+        """With `like`, the documents that resemble that one."""
+        system, start = replace(self.systems[name], depth=MOST_RESULTS), time.perf_counter()
+        with self._desk.lock:
+            view = self.index.view(_analysis(system))
+            batch = (
+                typed(self.index, query)
+                if like is None
+                else Batch(self.index, {"": telling_words(view, self.index.text(like))})
+            )
+            run = system.answer(batch)
+            if like is not None:
+                run = run.keeping((run.ids.gather(run.documents) != like).to_numpy())
+            first = (page - 1) * PAGE_SIZE
+            rows = slice(first, first + PAGE_SIZE)
+            hits = list(
+                zip(run.ids.gather(run.documents[rows]), run.scores[rows].tolist(), strict=True)
+            )
+            results = self._results(hits, first, batch.queries(view.analysis))
+            has_unknown = like is None and any(
+                term == UNKNOWN for term in batch.queries(view.analysis).wordings[0]
+            )
+            suggestion = did_you_mean(view, query) if has_unknown else None
+        return Page(results, len(run.scores), 1000 * (time.perf_counter() - start), suggestion)
+
+    def _results(self, hits: list[Any], first: int, query: Queries) -> list[Result]:
+        texts = [self.index.title_and_body(id) for id, _ in hits]
+        marker = _marker(query)
+        titles = marker.whole(
+            [title[:200] or id for (title, _), (id, _) in zip(texts, hits, strict=True)]
+        )
+        snippets = marker.snippets([" ".join(body[:60_000].split()) for _, body in texts])
+        rows = enumerate(zip(hits, titles, snippets, strict=True), first + 1)
+        return [
+            Result(rank, id, score, title, snippet) for rank, ((id, score), title, snippet) in rows
+        ]
+
+    def document(self, id: str, query: str, is_topic: bool = False) -> list[list[Piece]]:
+        """Its title and its body, marked under the default system's analysis."""
+        with self._desk.lock:
+            batch = Batch(self.index, {"": query}) if is_topic else typed(self.index, query)
+            marker = _marker(batch.queries(_analysis(self.systems[self.default])))
+            title, body = self.index.title_and_body(id)
+            return marker.whole([title or id, body[:200_000] + " …" * (len(body) > 200_000)])
+
+    def topic_for(self, query: str) -> str | None:
+        wording = query.lower().split()
+        topics = self._desk.collection.topics.items()
+        return next((id for id, text in topics if text.lower().split() == wording), None)
+
+    def grades(self, topic: str | None) -> dict[str, float]:
+        """By document, as the index spells its id."""
+        collection = self._desk.collection
+        if topic is None or collection.judgments_so_far is None:
+            return {}
+        with self._desk.lock:
+            return collection.judge.grades_of(trec_list([topic])[0])
+
+    def column(self, system: System, query: str, topic: str | None) -> Column:
+        """A topic is plain words, and is ranked and scored just as in the experiment."""
+        config = self._desk.config
+        with self._desk.lock:
+            collection = self._desk.collection
+            batch = (
+                typed(self.index, query)
+                if topic is None
+                else config.protocol.unseen(collection, {topic: collection.topics[topic]}, 1)
+            )
+            run, explanation = (
+                batch.run(system),
+                system.explain_in(batch, min(PAGE_SIZE, system.depth)),
+            )
+            results = self._results(explanation.hits, 0, batch.queries(_analysis(system)))
+            measures = {}
+            if topic is not None and self.grades(topic):
+                scores = Scores(collection.judge.rankings(run)[0], config.measures)
+                place = scores.topics.index(trec_list([topic])[0])
+                measures = {name: float(values[place]) for name, values in scores.by_topic.items()}
+        ranks = {
+            id: rank for rank, id in enumerate(run.ids.gather(run.documents[:MOST_RESULTS]), 1)
+        }
+        return Column(results, explanation.parts, explanation.added, ranks, measures)
+
+
+def _analysis(system: System) -> Any:
+    retrievers = (each for each in system.all_systems() if isinstance(each, Retriever))
+    return next((each.analysis for each in retrievers), DEFAULT_ANALYSIS)
+
+
+def _marker(query: Queries) -> Marker:
+    return Marker(query.view.analysis, query.names.gather(query.terms).to_list())
+
+
+def _adjustable(system: System) -> dict[str, Method]:
+    steps = {step: getattr(system, step, None) for step in ("ranker", "feedback", "method")}
+    return {step: method for step, method in steps.items() if method}
+
+
+def parameters(system: System) -> list[Parameter]:
+    """The numbers and choices that can be changed on the page. Never a path or a model."""
+    found = []
+    for step, method in _adjustable(system).items():
+        for name, value in method.parameters().items():
+            field = next(
+                f
+                for key, f in type(method).model_fields.items()
+                if name in (key, f.serialization_alias)
+            )
+            choices = get_args(field.annotation) if get_origin(field.annotation) is Literal else ()
+            label = f"feedback.{name}" if step == "feedback" else name
+            if isinstance(value, dict):
+                names = getattr(system, "of", None) or {"title": 1, "text": 1} | value
+                found += [
+                    Parameter(f"{label}.{key}", value.get(key, 1), "a weight", ()) for key in names
+                ]
+            elif (
+                choices or type(value) in (int, float) or name == "scheme"
+            ) and name != "dimensions":
+                found.append(Parameter(label, value, field.description or "", choices))
+    return found
+
+
+def adjusted(system: System, values: Mapping[str, str]) -> System:
+    """The system with some of its `parameters` changed."""
+    changed = {
+        p.name: values[p.name]
+        for p in parameters(system)
+        if values.get(p.name, str(p.value)) != str(p.value)
+    }
+    methods: dict[str, Any] = {}
+    for step, method in _adjustable(system).items():
+        settings = method.parameters()
+        for name, value in changed.items():
+            if name.startswith("feedback.") == (step == "feedback"):
+                key, _, inner = name.removeprefix("feedback.").partition(".")
+                settings[key] = settings[key] | {inner: value} if inner else value
+        try:
+            methods[step] = type(method).model_validate(settings)
+        except ValidationError as error:
+            detail = error.errors()[0]
+            raise InputError(": ".join([*map(str, detail["loc"][:1]), detail["msg"]])) from None
+    return replace(system, **methods)

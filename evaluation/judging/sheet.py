@@ -1,0 +1,68 @@
+"""The pool as a spreadsheet to fill in, and judgments as TREC qrels."""
+
+import re
+from pathlib import Path
+
+from engine.errors import InputError
+from evaluation.data.judgments import Judgments
+from evaluation.experiment.config import Config
+from evaluation.judging.pooling import unjudged_pairs
+from evaluation.report.table import Cell, Table
+
+_COLUMNS = {"topic": 10, "query": 30, "document": 18, "grade": 8, "title": 36, "text": 90}
+"""And their widths."""
+_TEXT_CHARACTERS = 1500
+
+
+def write_sheet(config: Config, path: Path) -> int:
+    """Writes the pairs that have no grade yet, and returns how many there are."""
+    require_new(path)
+    if path.suffix.lower() not in (".xlsx", ".csv"):
+        raise InputError(f"{path} should end in .xlsx or .csv.")
+    collection = config.collection
+    if not (topics := collection.topics_to_judge):
+        raise collection.section.error(
+            None, "there are no topics. Name a file of `topics`, or save some in `rankbench serve`."
+        )
+    index, rows = collection.index, []
+    for topic, id in unjudged_pairs(config, topics):
+        title, text = index.title_and_body(id)
+        rows.append(
+            [topic, topics[topic], id, "", title, " ".join(text.split())[:_TEXT_CHARACTERS]]
+        )
+    if path.suffix.lower() == ".csv":
+        cells: list[list[Cell]] = [list(row) for row in rows]
+        path.write_bytes(
+            Table(list(_COLUMNS), cells).csv().encode("utf-8-sig")
+        )  # Excel needs the mark
+    else:
+        _write_workbook(rows, path)
+    return len(rows)
+
+
+def _write_workbook(rows: list[list[str]], path: Path) -> None:
+    import openpyxl
+    from openpyxl.styles import Alignment
+
+    book = openpyxl.Workbook()
+    sheet, alignment = book.active, Alignment(wrap_text=True, vertical="top")
+    for number, row in enumerate([list(_COLUMNS), *rows], 1):
+        for column, text in enumerate(row, 1):
+            cell = sheet.cell(number, column, re.sub(r"[\x00-\x1f\ufffe\uffff]", " ", text) or None)
+            cell.alignment = alignment
+            if text:
+                cell.data_type = "s"  # text, even if it begins with "="
+    for letter, width in zip("ABCDEF", _COLUMNS.values(), strict=True):
+        sheet.column_dimensions[letter].width = width
+    sheet.freeze_panes = "A2"
+    book.save(path)
+
+
+def qrels_text(judgments: Judgments | None) -> str:
+    rows = judgments.to_frame().rows() if judgments else []
+    return "".join(f"{topic} 0 {document} {grade:g}\n" for topic, document, grade in rows)
+
+
+def require_new(path: Path) -> None:
+    if path.exists():
+        raise InputError(f"{path} exists, and may hold grades. Name another file, or move it.")

@@ -1,0 +1,76 @@
+"""Puts the pages together, and serves them."""
+
+import logging
+import secrets
+import socket
+from collections.abc import Callable
+
+import waitress
+from flask import Flask, render_template
+from werkzeug.exceptions import HTTPException
+
+from engine.errors import InputError
+from evaluation.experiment.config import Config
+from evaluation.figures import figure
+from evaluation.judging.desk import Desk
+from evaluation.judging.exploring import Explorer
+from rankbench.web import guards
+from rankbench.web.judging import judging_pages
+from rankbench.web.reporting import report_pages
+from rankbench.web.searching import search_pages
+
+
+def create_app(config: Config, token: str | None = None) -> Flask:
+    app = Flask(__name__)
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.jinja_env.filters["figure"] = figure
+    app.jinja_env.globals |= {
+        "collection_name": config.collection.name,
+        "notice": config.collection.about.notice,
+        "grade_names": config.pool.grades,
+    }
+    guards.guard(app, token)
+    desk = Desk(config)
+    explorer = Explorer(desk)
+    explorer.search(explorer.default, "warm up")
+    for pages in (search_pages(desk, explorer), judging_pages(desk, explorer), report_pages(desk)):
+        app.register_blueprint(pages)
+
+    @app.errorhandler(InputError)
+    def mistake(error: InputError) -> tuple[str, int]:
+        return render_template("error.html", title="That did not work", message=str(error)), 400
+
+    @app.errorhandler(HTTPException)
+    def refusal(error: HTTPException) -> tuple[str, int] | tuple[str, int, dict[str, str]]:
+        if error.code == 403:  # tells a stranger nothing of the collection
+            return str(error.description), 403, {"Content-Type": "text/plain"}
+        return render_template(
+            "error.html", title=error.name, message=error.description
+        ), error.code or 500
+
+    return app
+
+
+def serve(config: Config, host: str, port: int, announce: Callable[[str], None]) -> None:
+    token = None if guards.is_loopback(host) else secrets.token_urlsafe(16)
+    app = create_app(config, token)
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except OSError as error:
+        raise InputError(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port."
+        ) from None
+    name = (
+        socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    )
+    announce(f"http://{name}:{listener.getsockname()[1]}/" + (f"?token={token}" if token else ""))
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+    waitress.serve(
+        app,
+        sockets=[listener],
+        threads=8,
+        max_request_body_size=guards.MOST_BODY_BYTES,
+        max_request_header_size=65_536,
+    )

@@ -1,0 +1,138 @@
+"""The pages for topics, judging and agreement."""
+
+from collections import Counter
+from urllib.parse import quote, unquote
+
+from flask import Blueprint, Response, redirect, render_template, request, url_for
+from werkzeug.wrappers import Response as AnyResponse
+
+from engine.errors import InputError
+from evaluation.data.judgments import MERGE_RULES
+from evaluation.judging import agreement
+from evaluation.judging.desk import Desk
+from evaluation.judging.exploring import Explorer
+from evaluation.judging.sheet import qrels_text
+from evaluation.judging.store import Judgment
+
+_COOKIE = "rankbench_assessor"
+_YEAR = 365 * 24 * 3600
+_CONFLICTS_SHOWN = 200
+
+
+def _assessor() -> str:
+    name = request.form.get("assessor") or unquote(request.cookies.get(_COOKIE, ""))
+    return " ".join(name.split())[:60]
+
+
+def _named_assessor() -> str:
+    if not (name := _assessor()):
+        raise InputError("Give your name first.")
+    return name
+
+
+def _to_judging(**arguments: str | None) -> AnyResponse:
+    only = request.form.get("only") or None
+    return redirect(url_for("judging.judge", **{"only": only, **arguments}), 303)  # type: ignore[arg-type]
+
+
+def judging_pages(desk: Desk, explorer: Explorer) -> Blueprint:
+    pages = Blueprint("judging", __name__)
+
+    @pages.get("/topics")
+    def topics() -> str:
+        progress = desk.turn(_assessor()).by_topic
+        return render_template(
+            "topics.html",
+            topics=desk.collection.topics,
+            progress=progress,
+            file=desk.store.path.name,
+        )
+
+    @pages.post("/topics")
+    def save_topics() -> AnyResponse:
+        lines = [line for line in request.form.get("text", "").splitlines() if line.strip()]
+        for line in lines or [""]:
+            desk.save_topic(line)
+        is_from_search = "system" in request.form
+        return redirect(
+            url_for("search.search", q=lines[0], system=request.form["system"])
+            if is_from_search
+            else url_for("judging.topics"),
+            303,
+        )
+
+    @pages.get("/judge")
+    def judge() -> str:
+        only = request.args.get("only") or None
+        if not (assessor := _assessor()) or "rename" in request.args:
+            return render_template("name.html", only=only, assessor=assessor)
+        asked = request.args.get("topic", ""), request.args.get("document", "")
+        turn, topics = desk.turn(assessor, only, asked), desk.collection.topics
+        title, body = (
+            explorer.document(turn.pair[1], topics[turn.pair[0]], True) if turn.pair else ([], [])
+        )
+        own = [each for each in desk.store.judgments() if each.assessor == assessor]
+        return render_template(
+            "judge.html",
+            assessor=assessor,
+            only=only,
+            turn=turn,
+            topics=topics,
+            title=title,
+            body=body,
+            last=own[-1] if own else None,
+        )
+
+    @pages.post("/name")
+    def name() -> AnyResponse:
+        response = _to_judging()
+        response.set_cookie(_COOKIE, quote(_named_assessor()), _YEAR, httponly=True, samesite="Lax")
+        return response
+
+    @pages.post("/judge")
+    def grade() -> AnyResponse:
+        """The answer is sent only once the grade is on disk."""
+        pair, assessor = (request.form["topic"], request.form["document"]), _named_assessor()
+        if request.form["grade"] == "skip":
+            desk.skip(assessor, pair)
+        else:
+            desk.judge(Judgment(*pair, assessor, request.form.get("grade", -1.0, type=float)))
+        return _to_judging()
+
+    @pages.post("/undo")
+    def undo() -> AnyResponse:
+        undone = desk.store.undo(_named_assessor())
+        return (
+            _to_judging(topic=undone.topic, document=undone.document) if undone else _to_judging()
+        )
+
+    @pages.get("/agreement")
+    def show_agreement() -> str:
+        judgments = desk.store.judgments()
+        grades = agreement.by_pair(judgments)
+        conflicts = [
+            (pair, given) for pair, given in grades.items() if len(set(given.values())) > 1
+        ]
+        conflicts.sort(key=lambda conflict: min(conflict[1].values()) - max(conflict[1].values()))
+        return render_template(
+            "agreement.html",
+            counts=Counter(each.assessor for each in judgments),
+            pairs=agreement.pair_agreements(grades),
+            alpha=agreement.krippendorffs_alpha(grades),
+            conflict_count=len(conflicts),
+            conflicts=[
+                (*pair, given, explorer.grades(pair[0]).get(pair[1]))
+                for pair, given in conflicts[:_CONFLICTS_SHOWN]
+            ],
+            topics=desk.collection.topics,
+            rule=MERGE_RULES[desk.collection.merge or "median"][1],
+        )
+
+    @pages.get("/qrels.txt")
+    def qrels() -> Response:
+        headers = {"Content-Disposition": "attachment; filename=qrels.txt"}
+        return Response(
+            qrels_text(desk.collection.judgments_so_far), mimetype="text/plain", headers=headers
+        )
+
+    return pages

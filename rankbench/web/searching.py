@@ -1,0 +1,88 @@
+"""The pages for searching, reading a document and comparing systems."""
+
+from typing import Any
+
+from flask import Blueprint, abort, render_template, request
+
+from engine.errors import InputError
+from evaluation.judging.desk import Desk
+from evaluation.judging.exploring import MOST_RESULTS, PAGE_SIZE, Explorer, adjusted, parameters
+
+_COLUMNS = "abc"
+
+
+def search_pages(desk: Desk, explorer: Explorer) -> Blueprint:
+    pages = Blueprint("search", __name__)
+
+    def known_id(key: str) -> str:
+        if (id := request.args.get(key, "")) not in explorer.index:
+            abort(404, "There is no document with that id.")
+        return id
+
+    @pages.get("/")
+    def search() -> str:
+        query, name = request.args.get("q", "").strip(), request.args.get("system", "")
+        name = name if name in explorer.systems else explorer.default
+        like = known_id("like") if "like" in request.args else None
+        number = min(max(request.args.get("page", 1, type=int), 1), MOST_RESULTS // PAGE_SIZE)
+        page = explorer.search(name, query, number, like) if query or like else None
+        topic = explorer.topic_for(query) if query else None
+        return render_template(
+            "search.html",
+            query=query,
+            system=name,
+            systems=explorer.systems,
+            like=like and (like, explorer.index.caption(like)),
+            page=page,
+            number=number,
+            last=page and -(-page.count // PAGE_SIZE),
+            is_cut=page and page.count >= MOST_RESULTS,
+            topic=topic,
+            grades=explorer.grades(topic),
+            size=len(explorer.index),
+            examples=[] if page else list(desk.collection.topics.values())[:3],
+        )
+
+    @pages.get("/document")
+    def document() -> str:
+        id, query = known_id("id"), request.args.get("q", "")
+        title, body = explorer.document(id, query)
+        return render_template("document.html", id=id, query=query, title=title, body=body)
+
+    @pages.get("/compare")
+    def compare() -> str:
+        query = request.args.get("q", "").strip()
+        topic = explorer.topic_for(query) if query else None
+        defaults = [*dict.fromkeys([explorer.default, *explorer.systems]), explorer.default][:2]
+        columns = [
+            column(key, default, query, topic)
+            for key, default in zip(_COLUMNS, [*defaults, ""], strict=True)
+        ]
+        topics = list(desk.collection.topics.values())[:500]
+        return render_template(
+            "compare.html",
+            query=query,
+            columns=columns,
+            systems=explorer.systems,
+            topic=topic,
+            topics=topics,
+            grades=explorer.grades(topic),
+        )
+
+    def column(key: str, default: str, query: str, topic: str | None) -> dict[str, Any]:
+        name = request.args.get(key, default)
+        if name not in explorer.systems:
+            return {"key": key, "name": ""}
+        # Values typed for another system do not carry over to this one.
+        is_same = request.args.get(f"{key}-for") == name
+        values = {k[2:]: v for k, v in request.args.items() if is_same and k.startswith(f"{key}.")}
+        system = explorer.systems[name]
+        shown = {"key": key, "name": name, "parameters": parameters(system), "typed": values}
+        try:
+            return shown | {
+                "found": query and explorer.column(adjusted(system, values), query, topic)
+            }
+        except InputError as error:
+            return shown | {"error": str(error)}
+
+    return pages
