@@ -122,7 +122,9 @@ class Config:
         chosen = [load_collection(collection)] if collection else _collections(section)
         is_own = not collection and "collections" not in section
         return [
-            cls._on(replace(each, store=path and _store(path, each, is_own)), section, options)
+            cls._on(
+                replace(each, store=_store(path, each, is_own) if path else None), section, options
+            )
             for each in chosen
         ]
 

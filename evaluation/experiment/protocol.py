@@ -73,7 +73,7 @@ class Protocol:
         return Judgments.of(rest)
 
     def training_topics(self, judged: Sequence[str]) -> list[str]:
-        """The judged topics that `train_topics` names; "1-50" is a range, and "50%" a seeded share."""
+        """Those that `train_topics` names; "1-50" is a range, and "50%" a seeded share."""
         names = trec_list(self.train_topics)
         padded, known = padding_matches(names, judged), set(judged)
         chosen: set[str] = set()

@@ -110,7 +110,8 @@ class Table:
 
         body = "".join(line("td", row) for row in self.plain_rows())
         caption = html.escape(self.caption_with(MARKS))
-        return f"<table><thead>{line('th', self.full_header)}</thead><tbody>{body}</tbody></table><p>{caption}</p>"
+        head = line("th", self.full_header)
+        return f"<table><thead>{head}</thead><tbody>{body}</tbody></table><p>{caption}</p>"
 
     def latex(self) -> str:
         """A `table` that needs no package."""
