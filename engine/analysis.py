@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 import Stemmer
-from pydantic import BaseModel, ConfigDict, ValidationInfo, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, field_validator, model_validator
 from whoosh import lang
 
 from engine import wordnet, words
@@ -32,9 +32,17 @@ class Analysis(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    language: str = "english"
-    stopwords: str | tuple[str, ...] = "default"
-    stemmer: Literal["none", "snowball", "porter", "lancaster", "wordnet"] = "snowball"
+    language: str = Field(
+        default="english", description="picks the default stop list and the Snowball stemmer"
+    )
+    stopwords: str | tuple[str, ...] = Field(
+        default="default",
+        description="default, none, a language, a file of words, or a list of them",
+    )
+    stemmer: Literal["none", "snowball", "porter", "lancaster", "wordnet"] = Field(
+        default="snowball",
+        description="none, snowball or, for English, porter, lancaster or wordnet",
+    )
 
     @field_validator("language", "stemmer", mode="before")
     @classmethod

@@ -1,14 +1,16 @@
 """Describes the rankers, measures and collections, each by its name and some lines of text."""
 
 import dataclasses
-from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from engine.settings import Method
 
 Entries = dict[str, list[str]]
 
 
-def rankers() -> Entries:
-    """Rankers, then the other methods under the key of a system that takes them."""
+def methods() -> dict[str, list[type["Method"]]]:
+    """Rankers and their kin, under the key of a system that takes them."""
     from engine.feedback.contract import feedback_methods
     from engine.feedback.synonyms import Synonyms
     from engine.rankers import contract
@@ -16,16 +18,19 @@ def rankers() -> Entries:
     from engine.systems.learned import LambdaMart
     from engine.systems.reranking import CrossEncoder
 
-    groups: dict[str, Iterable[Any]] = {
-        "": contract.rankers().values(),
-        "feedback: ": feedback_methods().values(),
-        "expansion: ": [Synonyms],
-        "fuse: ": fusion_methods().values(),
-        "learn: ": [LambdaMart],
-        "rerank: ": [CrossEncoder],
-    }
     return {
-        key + kind.name: [
+        "ranker": [*contract.rankers().values()],
+        "feedback": [*feedback_methods().values()],
+        "expansion": [Synonyms],
+        "fuse": [*fusion_methods().values()],
+        "learn": [LambdaMart],
+        "rerank": [CrossEncoder],
+    }
+
+
+def rankers() -> Entries:
+    return {
+        kind.name if key == "ranker" else f"{key}: {kind.name}": [
             *kind.description(),
             *(
                 f"- {field.serialization_alias or name}{_default(field.default)}: "
@@ -33,7 +38,7 @@ def rankers() -> Entries:
                 for name, field in kind.model_fields.items()
             ),
         ]
-        for key, kinds in groups.items()
+        for key, kinds in methods().items()
         for kind in kinds
     }
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from engine.errors import counted
 from rankbench import terminal
 from rankbench.options import PATH
 
@@ -30,9 +31,17 @@ def inspect(collection: str) -> None:
 
 
 @click.command("list")
-@click.argument("what", type=click.Choice(["rankers", "measures", "collections"], False))
+@click.argument("what", type=click.Choice(["rankers", "measures", "collections", "schema"], False))
 def list_(what: str) -> None:
-    """List the rankers, measures or collections that rankbench knows."""
+    """List the rankers, measures or collections that rankbench knows.
+
+    `schema` prints a JSON Schema of configs, for editors.
+    """
+    if what == "schema":
+        from evaluation.reference import schema_text
+
+        terminal.say(schema_text().rstrip())
+        return
     from evaluation import catalogue
 
     for name, paragraphs in getattr(catalogue, what)().items():
@@ -44,8 +53,23 @@ def list_(what: str) -> None:
 
 @click.command()
 @click.argument("folder", type=PATH, default=".")
-def init(folder: Path) -> None:
-    """Write a config for the files in a folder."""
+@click.option("--lessons", is_flag=True, help="Copy the tutorial's lessons, and write no config.")
+def init(folder: Path, lessons: bool) -> None:
+    """Write a config for the files in a folder.
+
+    A new or empty folder gets the tutorial's lessons. No file is ever overwritten.
+    """
+    from evaluation.experiment.lessons import FIRST_LESSON, copy_lessons, is_new_or_empty
+
+    if lessons or is_new_or_empty(folder):
+        copied, kept = copy_lessons(folder)
+        for file in kept:
+            terminal.note(f"{file} exists already, and was left as it is.")
+        terminal.say(
+            f"Copied {counted(len(copied), 'file')} of the tutorial's lessons to {folder}. "
+            f"Next: rankbench run {folder / FIRST_LESSON}"
+        )
+        return
     from evaluation.experiment.scaffold import write_config
 
     config, found = write_config(folder)

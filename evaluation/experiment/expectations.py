@@ -16,10 +16,10 @@ _ROUNDING = 1e-12
 class Bounds(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False)
 
-    value: float | None = None
-    within: float | None = Field(default=None, ge=0)
-    at_least: float | None = None
-    at_most: float | None = None
+    value: float | None = Field(default=None, description="the expected mean; needs `within`")
+    within: float | None = Field(default=None, ge=0, description="how far from `value` it may be")
+    at_least: float | None = Field(default=None, description="the lowest mean that passes")
+    at_most: float | None = Field(default=None, description="the highest mean that passes")
 
     @model_validator(mode="after")
     def _complete(self) -> Self:

@@ -19,9 +19,9 @@ class Range(BaseModel):
 
     model_config = ConfigDict(allow_inf_nan=False)
 
-    low: float = Field(alias="from")
-    high: float = Field(alias="to")
-    log: bool = False
+    low: float = Field(alias="from", description="one end")
+    high: float = Field(alias="to", description="the other end")
+    log: bool = Field(default=False, description="draw evenly on a logarithmic scale")
 
 
 class Axis(NamedTuple):
