@@ -17,7 +17,7 @@ lint: $(VENV)/installed-lint
 	$(BIN)/lint-imports --no-cache
 
 bench: $(VENV)/installed-bench
-	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python -m benchmarks $(ONLY)
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

@@ -12,12 +12,15 @@ Bools = NDArray[np.bool_]
 
 def starts_of(sizes: ArrayLike) -> Ints:
     """Where each list starts, and where the last one ends."""
-    return np.concatenate(([0], np.cumsum(sizes, dtype=np.int64)))
+    values = np.asarray(sizes)
+    starts = np.zeros(len(values) + 1, np.int64)
+    values.cumsum(dtype=np.int64, out=starts[1:])
+    return starts
 
 
 def owners(starts: Ints) -> Ints:
     """For each value, the number of the list that holds it."""
-    return np.repeat(np.arange(len(starts) - 1, dtype=np.int32), np.diff(starts))
+    return np.arange(len(starts) - 1, dtype=np.int32).repeat(starts[1:] - starts[:-1])
 
 
 def places(starts: Ints) -> Ints:

@@ -1,5 +1,6 @@
 """The index: build it once, then search it with any ranker and any analysis."""
 
+import threading
 import warnings
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -23,6 +24,7 @@ from engine.run import Hit, Run
 from engine.snapshot import Snapshot
 from engine.store import commits
 from engine.view import View
+from engine.workers import Workers
 
 DEFAULT_RANKER = BM25()
 DEFAULT_ANALYSIS = Analysis()
@@ -38,6 +40,7 @@ class Index:
         self.skipped: list[str] = []
         """After `build` or `update`: each file that was found and not indexed, and why."""
         self._snapshot = snapshot = Snapshot(commits.open_segments(folder))
+        self._lock = threading.Lock()
         self._view = lru_cache(_VIEWS_KEPT)(lambda analysis: View(snapshot, analysis))
 
     @classmethod
@@ -45,13 +48,19 @@ class Index:
         return cls(Path(folder))
 
     @classmethod
-    def build(cls, documents: Documents, folder: str | PathLike[str]) -> Self:
+    def build(
+        cls, documents: Documents, folder: str | PathLike[str], workers: Workers | None = None
+    ) -> Self:
         """Makes `folder` an index of these documents and no others."""
-        return cls._commit(Path(folder), documents, (), clear=True)
+        return cls._commit(Path(folder), documents, (), True, workers)
 
     @classmethod
     def update(
-        cls, folder: str | PathLike[str], add: Documents | None = None, delete: Collection[str] = ()
+        cls,
+        folder: str | PathLike[str],
+        add: Documents | None = None,
+        delete: Collection[str] = (),
+        workers: Workers | None = None,
     ) -> Self:
         """Deletes by id, then adds. An added document replaces the one with its id."""
         ids = [delete] if isinstance(delete, str) else list(map(str, delete))
@@ -61,15 +70,24 @@ class Index:
             with suppress(InputError):  # there may be no index yet
                 if set(fields := cls(Path(folder)).fields) - {"title", "text"}:
                     add = replace(add, fields=fields)  # those that it was built with
-        return cls._commit(Path(folder), add, ids, clear=False)
+        return cls._commit(Path(folder), add, ids, False, workers)
 
     @classmethod
     def _commit(
-        cls, folder: Path, add: Documents | None, delete: Collection[str], clear: bool
+        cls,
+        folder: Path,
+        add: Documents | None,
+        delete: Collection[str],
+        clear: bool,
+        workers: Workers | None,
     ) -> Self:
         skipped: list[str] = []
         commits.commit(
-            folder, () if add is None else read_documents(add, skipped.append), delete, clear
+            folder,
+            () if add is None else read_documents(add, skipped.append),
+            delete,
+            clear,
+            workers,
         )
         if skipped:
             message = f"{counted(len(skipped), 'file')} not indexed; see `skipped`. {skipped[0]}"
@@ -124,7 +142,8 @@ class Index:
         return line if len(line) <= _CAPTION_LENGTH else f"{line[: _CAPTION_LENGTH - 3]}..."
 
     def view(self, analysis: Analysis = DEFAULT_ANALYSIS) -> View:
-        return self._view(analysis)
+        with self._lock:  # threads that want one view make it once
+            return self._view(analysis)
 
     def search(
         self,

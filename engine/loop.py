@@ -8,6 +8,8 @@ import numpy as np
 
 from engine.arrays import Floats, Ints
 
+_NOT_SEEN = np.iinfo(np.int64).min
+"""The bits of -0.0."""
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
@@ -34,35 +36,51 @@ def rank(
     found: Ints,
 ) -> None:
     """Fills each query's room with its best documents. `selection.Weights` explains the input."""
-    # A document's slot is its place among the query's candidates, from 1; 0 means not seen.
-    slots = np.zeros(collection_size, np.uint32)
-    candidates = np.empty(collection_size + 1, np.uint32)
-    scores = np.empty(collection_size + 1)
+    # -0.0 stands for "not seen": adding any weight to it, even 0.0, gives something else.
+    sums = np.full(collection_size, -0.0)
+    bits = sums.view(np.int64)
+    bases = np.empty(collection_size if len(document_base) else 0)
+    candidates, scores = np.empty(collection_size + 1, np.uint32), np.empty(collection_size + 1)
     for query in range(first_query, last_query):
-        query_length = 0.0
-        for entry in range(query_starts[query], query_starts[query + 1]):
-            query_length += query_weights[entry]
-        seen = 0
-        for entry in range(query_starts[query], query_starts[query + 1]):
+        entries = range(query_starts[query], query_starts[query + 1])
+        query_length, postings = 0.0, 0
+        for entry in entries:
             term, query_weight = query_terms[entry], query_weights[entry]
-            for posting in range(np.uint64(term_starts[term]), np.uint64(term_starts[term + 1])):
-                document = np.uint32(documents[posting])
-                score = query_weight * posting_weights[posting]
-                if slots[document]:
-                    scores[slots[document]] += score
-                    continue
-                if len(document_base):
-                    score += query_base[query] + query_length * document_base[posting]
-                seen += 1
-                slots[document], candidates[seen], scores[seen] = seen, document, score
-        for document in candidates[1 : seen + 1]:
-            slots[document] = 0
+            start, end = np.uint64(term_starts[term]), np.uint64(term_starts[term + 1])
+            query_length += query_weight
+            postings += term_starts[term + 1] - term_starts[term]
+            for posting in range(start, end):
+                sums[np.uint32(documents[posting])] += query_weight * posting_weights[posting] + 0.0
+            if len(bases):
+                for posting in range(start, end):
+                    bases[np.uint32(documents[posting])] = document_base[posting]
+
+        # Collects what was seen, by the shorter way: all documents, or the postings again.
+        seen = 0
+        if postings > collection_size:
+            for document in range(collection_size):
+                candidates[seen], scores[seen] = document, sums[document]
+                seen += bits[document] != _NOT_SEEN
+                sums[document] = -0.0
+        else:
+            for entry in entries:
+                term = query_terms[entry]
+                for posting in range(
+                    np.uint64(term_starts[term]), np.uint64(term_starts[term + 1])
+                ):
+                    holder = np.uint32(documents[posting])
+                    candidates[seen], scores[seen] = holder, sums[holder]
+                    seen += bits[holder] != _NOT_SEEN
+                    sums[holder] = -0.0
+        if len(bases):
+            for candidate in range(seen):
+                scores[candidate] += query_base[query] + query_length * bases[candidates[candidate]]
         found[query] = min(seen, room[query + 1] - room[query])
         if seen:
             rows = slice(room[query], room[query] + found[query])
             _select(
-                candidates[1 : seen + 1],
-                scores[1 : seen + 1],
+                candidates[:seen],
+                scores[:seen],
                 best_documents[rows],
                 best_scores[rows],
             )

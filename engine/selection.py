@@ -9,7 +9,8 @@ import numpy as np
 
 from engine.arrays import Floats, Ints, starts_of
 
-_QUERIES_PER_THREAD = 16
+_CORES = os.cpu_count() or 1
+_POSTINGS_PER_THREAD = 50_000
 """Fewer than this are not worth starting a thread for."""
 _SCORES_AT_ONCE = 1 << 23
 
@@ -38,15 +39,16 @@ class Weights(NamedTuple):
 def top_k(weights: Weights, collection_size: int, depth: int, threads: int | None) -> Rows:
     from engine import loop  # Numba is slow to import
 
-    postings = starts_of(np.diff(weights.term_starts)[weights.query_terms])[weights.query_starts]
-    room = starts_of(np.minimum(np.diff(postings), min(depth, collection_size)))
+    sizes = weights.term_starts[weights.query_terms + 1] - weights.term_starts[weights.query_terms]
+    postings = starts_of(sizes)[weights.query_starts]
+    room = starts_of(np.minimum(postings[1:] - postings[:-1], min(depth, collection_size)))
     documents, scores = np.empty(room[-1], np.int32), np.empty(room[-1])
     found = np.empty(len(room) - 1, np.int64)
 
     def rank(queries: tuple[int, int]) -> None:
         loop.rank(*weights, collection_size, *queries, room, documents, scores, found)
 
-    threads = min(threads or os.cpu_count() or 1, len(found) // _QUERIES_PER_THREAD)
+    threads = min(threads or _CORES, len(found), int(postings[-1]) // _POSTINGS_PER_THREAD)
     if threads > 1:
         shares = np.linspace(0, len(found), 4 * threads + 1).astype(int).tolist()
         with ThreadPoolExecutor(threads) as pool:

@@ -1,9 +1,10 @@
 """A view: the index as one analysis sees it. No document is read again to make one."""
 
+import threading
 import time
 from collections.abc import Callable, Hashable, Iterable
 from functools import cached_property, partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 import polars as pl
@@ -43,6 +44,7 @@ class View:
             self._drop_terms_of_deleted_documents()
         self.bags = self._bags(self.lists.counts, self.fields)
         self.number_of = dict(zip(self.terms.to_list(), range(len(self.terms)), strict=True))
+        self._lock = threading.RLock()
         self._derived: LRUCache[Hashable, Any] = LRUCache(12)
         self.build_seconds = time.perf_counter() - start
 
@@ -113,10 +115,15 @@ class View:
 
     def derived(self, key: Hashable, make: Callable[[], Derived]) -> Derived:
         """Keeps what a ranker works out from the whole collection, such as norms, for next time."""
-        if key not in self._derived:
-            self._derived[key] = make()
-        kept: Derived = self._derived[key]
-        return kept
+        with self._lock:
+            if (kept := self._derived.get(key)) is None:
+                kept = self._derived[key] = make()
+            return cast(Derived, kept)
+
+    def replace_derived(self, key: Hashable, value: Derived) -> Derived:
+        with self._lock:
+            self._derived[key] = value
+        return value
 
 
 def _terms_of_words(snapshot: Snapshot, analysis: Analysis) -> tuple[pl.Series, list[Part]]:

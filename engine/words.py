@@ -15,7 +15,7 @@ from engine.arrays import Ints, starts_of
 # variation selector would be a word.
 WORD = r"[\p{L}\p{Nl}\d_]\w*"
 
-
+_ASCII_WORD = re.compile(r"\w+", re.ASCII)
 # Han, kana and their marks. These scripts put no spaces between words.
 _UNSPACED = (
     "[\u3005\u3041-\u3096\u3099\u309a\u309d\u309e\u30a1-\u30fa\u30fc-\u30fe\u3400-\u4dbf\u4e00-\u9fff"
@@ -35,10 +35,10 @@ def with_bigrams(text: str) -> str:
 
 def split(texts: list[str]) -> list[list[str]]:
     """The words of a few texts, as they are spelt."""
-    spellings: list[list[str]] = (
-        pl.Series(map(with_bigrams, texts), dtype=pl.String).str.extract_all(WORD).to_list()
-    )
-    return spellings
+    # On ASCII, Python's \w and `WORD` agree, and a call to Polars takes longer than a search.
+    others = [with_bigrams(text) for text in texts if not text.isascii()]
+    found = iter(pl.Series(others).str.extract_all(WORD).to_list() if others else ())
+    return [_ASCII_WORD.findall(text) if text.isascii() else next(found) for text in texts]
 
 
 def fold(spelling: str) -> str:

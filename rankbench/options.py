@@ -6,6 +6,7 @@ import click
 
 PATH = click.Path(path_type=Path)
 POSITIVE = click.IntRange(min=1, max=2**31 - 1)
+SCHEDULER = click.option("--scheduler", metavar="ADDRESS", help="A Dask scheduler to work on.")
 
 
 def chosen_config(given: Path | None) -> Path:

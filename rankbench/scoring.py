@@ -10,7 +10,7 @@ from click import argument, option
 
 from engine.errors import InputError
 from rankbench import terminal
-from rankbench.options import PATH, POSITIVE, chosen_config
+from rankbench.options import PATH, POSITIVE, SCHEDULER, chosen_config
 
 
 @click.command()
@@ -19,8 +19,14 @@ from rankbench.options import PATH, POSITIVE, chosen_config
 @option("--out", type=PATH, help="The folder to write to.  [default: results/<config's name>]")
 @option("--no-report", is_flag=True, help="Write only the runs and results.json.")
 @option("--jobs", type=POSITIVE, help="Threads to work with.  [default: one per core]")
+@SCHEDULER
 def run(
-    config: Path | None, collection: str | None, out: Path | None, no_report: bool, jobs: int | None
+    config: Path | None,
+    collection: str | None,
+    out: Path | None,
+    no_report: bool,
+    jobs: int | None,
+    scheduler: str | None,
 ) -> None:
     """Run an experiment, and name the winner.
 
@@ -32,7 +38,7 @@ def run(
     on_collection = f"-{Path(collection).stem.replace(':', '-')}" if collection else ""
     out = out or Path("results", config.stem + on_collection)
     with terminal.progress() as progress:
-        results = run_experiment(config, collection, out, not no_report, jobs, progress)
+        results = run_experiment(config, collection, out, not no_report, jobs, progress, scheduler)
     terminal.warn(results.warnings)
     terminal.show_results(results)
     terminal.note(f"Wrote {report if (report := out / 'report.html').exists() else out}")

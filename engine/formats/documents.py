@@ -9,6 +9,7 @@ from typing import Any
 
 import polars as pl
 
+from engine import limits
 from engine.errors import InputError, some
 from engine.formats.columns import DOCUMENTS, TOPICS, Kind, table_of
 from engine.formats.contract import Record, field_name, place
@@ -35,6 +36,15 @@ _IN_MEMORY = "the documents given"
 def read_documents(documents: Documents, skip: Skip) -> Iterator[pl.DataFrame]:
     """A document that is repeated exactly counts once."""
     given: Any = documents
+    if isinstance(given, pl.DataFrame) and _is_tidy(given):
+        sizes = given.select(
+            pl.sum_horizontal(pl.all().str.len_bytes().cast(pl.Int64)) + _RECORD_OVERHEAD
+        ).to_series()
+        lengths = (sizes.cum_sum() // BATCH_CHARACTERS).rle().struct.field("len")
+        return (
+            given.slice(end - length, length)
+            for length, end in zip(lengths, lengths.cum_sum(), strict=True)
+        )
     if isinstance(given, pl.DataFrame):
         records = frame_records(given.columns, given.iter_rows())
     elif hasattr(given, "notna"):  # a pandas data frame
@@ -59,6 +69,22 @@ def read_documents(documents: Documents, skip: Skip) -> Iterator[pl.DataFrame]:
             for n, row in rows
         )
     return _Reader(Source(_IN_MEMORY), DOCUMENTS).tables(skip, [(_IN_MEMORY, records)])
+
+
+def _is_tidy(table: pl.DataFrame) -> bool:
+    """Whether it is already what reading would make of it."""
+    if (
+        table.columns not in (["id", "text"], ["id", "title", "text"])
+        or set(table.dtypes) != {pl.String()}
+        or any(table.null_count().row(0))
+    ):
+        return False
+    ids, longest = (
+        table["id"],
+        table.select(pl.max_horizontal(pl.all().str.len_bytes().max())).item(),
+    )
+    are_clean = ids.str.contains(r"(?s)^\S(.*\S)?$").all()
+    return are_clean and 0 < len(ids) == ids.n_unique() and longest <= limits.RECORD_CHARACTERS
 
 
 def read_topics(source: Source, by_position: bool = False) -> dict[str, str]:

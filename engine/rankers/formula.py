@@ -1,7 +1,8 @@
 """A ranker that is a formula over arrays, and runs on the compiled loop."""
 
 from abc import abstractmethod
-from typing import ClassVar
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,6 +15,24 @@ from engine.queries import Queries
 from engine.rankers.contract import Ranker
 from engine.run import Run
 from engine.selection import Weights, top_k
+
+_STEADY_USE = 50
+_MOST_POSTINGS_KEPT = 20_000_000
+
+
+class _Weighed(NamedTuple):
+    starts: Ints
+    documents: Ints
+    weights: Floats
+    term_base: Floats
+    document_base: Floats
+
+
+@dataclass
+class _Use:
+    ranker: Ranker
+    count: int = 0
+    weighed: _Weighed | None = None
 
 
 class Formula(Ranker):
@@ -60,33 +79,55 @@ class Formula(Ranker):
 
     def _weights(self, queries: Queries) -> tuple[Weights, Floats]:
         """What the loop adds up, and the term's part of each entry's absent weight."""
-        (d, query_terms), q = queries.document_postings, queries.own_postings
-        term_bases, document_base = np.zeros(len(query_terms)), np.empty(0)
+        q = queries.own_postings
         with blaming(type(self)), np.errstate(all="ignore"):
-            weights = self._checked(self.weight(d), d)
+            if (weighed := self._kept_weights(queries)) is not None:
+                query_terms = queries.terms
+            else:
+                d, query_terms = queries.document_postings
+                weighed = self._weigh_postings(d)
             query_weights = self._checked(self.query_weight(q), q) * queries.boosts
-            if (absent := self.absent_weight(d)) is not None:
-                # Score each document as if it lacked every term, then correct for those it holds.
-                term_base, document_base = (self._checked(part, d) for part in absent)
-                weights = weights - term_base - document_base
-                term_bases = term_base[d.starts[query_terms]]
+        term_bases = weighed.term_base[query_terms]
         summands = Weights(
             query_starts=queries.starts,
             query_terms=query_terms,
             query_weights=query_weights,
             query_base=totals(q.texts, query_weights * term_bases, len(queries)),
-            term_starts=d.starts,
-            documents=d.texts,
-            posting_weights=weights,
-            document_base=document_base,
+            term_starts=weighed.starts,
+            documents=weighed.documents,
+            posting_weights=weighed.weights,
+            document_base=weighed.document_base,
         )
         return summands, term_bases
+
+    def _weigh_postings(self, d: Postings) -> _Weighed:
+        weights = self._checked(self.weight(d), d)
+        if (absent := self.absent_weight(d)) is None:
+            return _Weighed(d.starts, d.texts, weights, np.zeros(len(d.starts) - 1), np.empty(0))
+        # Score each document as if it lacked every term, then correct for those it holds.
+        term_base, document_base = (self._checked(part, d) for part in absent)
+        corrections = weights - term_base - document_base
+        return _Weighed(d.starts, d.texts, corrections, term_base[d.starts[:-1]], document_base)
+
+    def _kept_weights(self, queries: Queries) -> _Weighed | None:
+        """Once a ranker is in steady use, as behind a search box, all postings are weighed once."""
+        view = queries.view
+        if queries.lists is not view.lists or len(view.lists.documents) > _MOST_POSTINGS_KEPT:
+            return None
+        use = view.derived("ranker in use", lambda: _Use(self))
+        if use.ranker is not self and use.ranker != self:
+            use = view.replace_derived("ranker in use", _Use(self))
+        use.count += 1
+        if use.weighed is None and use.count > _STEADY_USE:
+            use.weighed = self._weigh_postings(Postings.of_all(view))
+        return use.weighed
 
     def _checked(self, values: ArrayLike | None, postings: Postings) -> Floats:
         """One finite float per posting: the loop checks nothing itself."""
         if values is None:
             raise InputError(f"{self!r} gave no weights. Is a `return` missing?")
-        weights: Floats = np.require(values, np.float64, ["C", "W"])
+        weights: Floats = np.asarray(values, np.float64, order="C")
+        weights = weights if weights.flags.writeable else weights.copy()  # one type to compile for
         if weights.shape != postings.texts.shape:
             weights = np.full(postings.texts.shape, weights)
         if not np.isfinite(weights).all():

@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from engine.formats.documents import BATCH_CHARACTERS
 from engine.store import contents
 from engine.store.schema import schema_for
 from engine.store.segment import ArraySegment, SegmentFiles
+from engine.workers import Workers
 
 LOCK_WAIT_SECONDS = 60
 _SEGMENTS_PER_TIER = 8
@@ -53,7 +55,11 @@ def open_segments(folder: Path) -> list[SegmentFiles]:
 
 
 def commit(
-    folder: Path, batches: Iterable[pl.DataFrame], delete: Collection[str] = (), clear: bool = False
+    folder: Path,
+    batches: Iterable[pl.DataFrame],
+    delete: Collection[str] = (),
+    clear: bool = False,
+    workers: Workers | None = None,
 ) -> None:
     """In one step: drops the ids in `delete` (or, with `clear`, all), then adds the documents.
 
@@ -67,10 +73,15 @@ def commit(
             earlier = [] if clear else [SegmentFiles(folder, segment) for segment in segments]
         if missing := _delete(earlier, pl.Series(list(delete), dtype=pl.String)):
             raise InputError(f"Nothing was changed: {folder} has no document {some(missing)}.")
-        added = []
-        for batch in chain((first.pop() for _ in range(len(first))), batches):
-            _delete(earlier, batch["id"])
-            added += [SegmentFiles.write(folder, batch)] if batch.height else []
+
+        def replacing() -> Iterator[pl.DataFrame]:
+            # Popped, so that the first batch's memory goes when its segment is written.
+            for batch in chain((first.pop() for _ in range(len(first))), batches):
+                _delete(earlier, batch["id"])
+                yield from [batch] * bool(batch.height)
+
+        write = partial(SegmentFiles.write, folder.resolve())
+        added = list(workers.map(write, replacing()) if workers else map(write, replacing()))
         segments[:] = [*_compacted(folder, earlier), *added]
 
 

@@ -16,6 +16,7 @@ from whoosh.codec.base import Segment
 from whoosh.filedb.filestore import FileStorage
 
 from engine.arrays import Ints, starts_of
+from engine.errors import InputError
 from engine.store.codec import ArrayCodec
 from engine.store.inversion import InvertedField, invert, invert_ids
 
@@ -74,6 +75,8 @@ class SegmentFiles:
     @staticmethod
     def write(folder: Path, documents: pl.DataFrame) -> ArraySegment:
         """Call this only under Whoosh's write lock: a commit deletes files it does not know."""
+        if not folder.is_dir():
+            raise InputError(f"A worker cannot see {folder}. Use a folder that all share.")
         documents = documents.sort("id")
         segment = ArraySegment(documents.drop("id").columns, documents.height)
         _write_strings(_path(folder, segment, "ids.arrow"), documents["id"])

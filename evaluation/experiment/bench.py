@@ -33,8 +33,8 @@ class Outcome:
     run: Run
     settings: dict[str, Any]
     """Of a system that learns, as refitted on every judged topic."""
-    cost: Cost | None
     tuning: dict[str, Any] | None
+    cost: Cost | None = None
 
 
 class Bench:
@@ -83,20 +83,31 @@ class Bench:
             return recipe.system
         return self.training.fitted(recipe, self.training.all_folds)
 
+    def ranked(self, recipe: Recipe) -> Outcome:
+        """The run on every judged topic, without its cost."""
+        return self._work_out(recipe) if _has_outside_run(recipe) else self._through_cache(recipe)
+
     def outcome(self, recipe: Recipe) -> Outcome:
-        if any(isinstance(system, OutsideRun) for system in recipe.examples()):
-            outcome = self._work_out(recipe)  # such a run may hold ids that the index lacks
-        else:
-            outcome = self._through_cache(recipe)
-        if outcome.cost and self.config.update_cost:
-            outcome = replace(
-                outcome, cost=replace(outcome.cost, update_seconds=self._update_seconds)
-            )
+        outcome = self.ranked(recipe)
         if isinstance(recipe, Fixed):
             self.batch.remember(recipe.system, outcome.run)
-        if len(self._scored) == len(outcome.run):
-            return outcome
-        return replace(outcome, run=outcome.run.of_topics(self._scored))
+        is_whole = len(self._scored) == len(outcome.run)
+        run = outcome.run if is_whole else outcome.run.of_topics(self._scored)
+        return replace(outcome, run=run, cost=self._cost(recipe))
+
+    def _cost(self, recipe: Recipe) -> Cost | None:
+        """Always timed here, while no task is running."""
+
+        def make(folder: Path) -> None:
+            cost = cost_of(self.refitted(recipe), self.collection, list(self.batch.topics.values()))
+            (folder / "cost.json").write_text(json.dumps(cost and asdict(cost)))
+
+        key = self._key(recipe)
+        figures = cached(
+            "costs", key, make, lambda folder: json.loads((folder / "cost.json").read_text())
+        )
+        update = self._update_seconds if figures and self.config.update_cost else None
+        return Cost(**figures | {"update_seconds": update}) if figures else None
 
     def _work_out(self, recipe: Recipe) -> Outcome:
         run = (
@@ -104,13 +115,7 @@ class Bench:
             if isinstance(recipe, Fixed)
             else self._held_out_run(recipe)
         )
-        system = self.refitted(recipe)
-        return Outcome(
-            run,
-            system.settings(),
-            cost_of(system, self.collection, list(self.batch.topics.values())),
-            self._tuning(recipe),
-        )
+        return Outcome(run, self.refitted(recipe).settings(), self._tuning(recipe))
 
     def _held_out_run(self, recipe: Recipe) -> Run:
         """Each topic is ranked by the system that was fitted without its fold."""
@@ -127,7 +132,7 @@ class Bench:
             outcome = self._work_out(recipe)
             for name in _RUN_ARRAYS:
                 np.save(folder / f"{name}.npy", getattr(outcome.run, name))
-            facts = [outcome.settings, outcome.cost and asdict(outcome.cost), outcome.tuning]
+            facts = [outcome.settings, outcome.tuning]
             (folder / "facts.json").write_text(json.dumps([*facts, bool(outcome.run.matches)]))
 
         def matches(topic: int) -> Ints:
@@ -140,12 +145,12 @@ class Bench:
             starts, documents, scores = (
                 np.asarray(np.load(folder / f"{name}.npy", "r")) for name in _RUN_ARRAYS
             )
-            settings, cost, tuning, is_set = json.loads((folder / "facts.json").read_text())
+            settings, tuning, is_set = json.loads((folder / "facts.json").read_text())
             topics = list(self.batch.topics)
             run = Run(
                 topics, starts, documents, scores, index.ids, True, matches if is_set else None
             )
-            return Outcome(run, settings, cost and Cost(**cost), tuning)
+            return Outcome(run, settings, tuning)
 
         return cached("runs", self._key(recipe), make, load)
 
@@ -196,3 +201,8 @@ class Bench:
             figures = recipe.choice(training, self._others(self._tested_folds[0]))[1]
         trials = [{"values": v, "figure": f} for v, f in zip(recipe.values, figures, strict=True)]
         return {"folds": folds, "refitted": recipe.values[best], "trials": trials}
+
+
+def _has_outside_run(recipe: Recipe) -> bool:
+    """Such a run may hold ids that the index lacks, so it is read again and not cached."""
+    return any(isinstance(system, OutsideRun) for system in recipe.examples())

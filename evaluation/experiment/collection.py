@@ -18,6 +18,7 @@ from engine.formats.documents import read_topics
 from engine.formats.source import Source
 from engine.hashes import file_hash, value_hash
 from engine.index import Index
+from engine.workers import Workers
 from evaluation.data.ids import padding_matches, trec_list
 from evaluation.data.judgments import Judgments, graded, read_graded
 from evaluation.experiment.archives import Archive
@@ -145,10 +146,15 @@ class Collection:
 
     @cached_property
     def built(self) -> Built:
+        return self.build()
+
+    def build(self, workers: Workers | None = None) -> Built:
+        """Indexes the documents, unless the cache has them."""
+
         def build(folder: Path) -> None:
             start = time.perf_counter()
             with warnings.catch_warnings(action="ignore", category=InputWarning):
-                index = Index.build(self.documents, folder / "index")
+                index = Index.build(self.documents, folder / "index", workers)
             facts = [time.perf_counter() - start, index.skipped, index.duplicates()]
             (folder / "facts.json").write_text(json.dumps(facts))
 

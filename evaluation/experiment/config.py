@@ -40,28 +40,60 @@ _SECTIONS = (
 
 
 class Options(BaseModel):
-    measures: OneOrMore = list(DEFAULT_MEASURES)
-    baseline: str | None = None
-    depth: int = Field(default=1000, ge=1, lt=2**31)
-    seed: int = Field(default=0, ge=0, lt=2**31)
-    relevance_level: float | None = Field(default=None, ge=0)
-    judged_only: bool = False
-    folds: int = Field(default=Protocol.folds, ge=2)
-    train_topics: OneOrMore | None = None
-    update_cost: int | None = Field(default=None, ge=1)
+    measures: OneOrMore = Field(
+        default=list(DEFAULT_MEASURES), description="the first one picks the winner"
+    )
+    baseline: str | None = Field(
+        default=None, description="the system to test against; by default, the first"
+    )
+    depth: int = Field(
+        default=1000, ge=1, lt=2**31, description="how many results to keep for each topic"
+    )
+    seed: int = Field(
+        default=0,
+        ge=0,
+        lt=2**31,
+        description="for folds, random search, permutations and the random ranker",
+    )
+    relevance_level: float | None = Field(
+        default=None, ge=0, description="the lowest relevant grade; by default, any above 0"
+    )
+    judged_only: bool = Field(
+        default=False, description="drop unjudged documents from the rankings"
+    )
+    folds: int = Field(
+        default=Protocol.folds, ge=2, description="for cross-validating the systems that learn"
+    )
+    train_topics: OneOrMore | None = Field(
+        default=None,
+        description="to train on and not score: ids, a range (1-50), a share (50%) or a file",
+    )
+    update_cost: int | None = Field(
+        default=None, ge=1, description="time the replacement of this many documents"
+    )
 
 
 class StatisticsKeys(BaseModel):
-    test: str = Statistics.test
-    correction: str | None = Statistics.correction
-    pairs: str = Statistics.pairs
-    alpha: float = Statistics.alpha
-    permutations: int = Statistics.permutations
+    test: str = Field(default=Statistics.test, description="t, randomisation or wilcoxon")
+    correction: str | None = Field(
+        default=Statistics.correction, description="holm, bonferroni, benjamini-hochberg or none"
+    )
+    pairs: str = Field(
+        default=Statistics.pairs, description="which pairs of systems to test: baseline or all"
+    )
+    alpha: float = Field(default=Statistics.alpha, description="the significance level")
+    permutations: int = Field(
+        default=Statistics.permutations, description="for the randomisation test and the verdict"
+    )
 
 
 class ResidualKeys(BaseModel):
-    documents: int = Field(default=10, ge=1, lt=2**31)
-    system: str | None = None
+    documents: int = Field(
+        default=10, ge=1, lt=2**31, description="how many top results the user has seen"
+    )
+    system: str | None = Field(
+        default=None, description="whose results those are; by default, the baseline's"
+    )
 
 
 class PoolKeys(BaseModel):
@@ -118,18 +150,17 @@ class Config:
         """One for each of the `collections`."""
         path = None if isinstance(source, Mapping) else Path(source)
         section = Section.read(path) if path else Section.of(source, "the config", Path())  # type: ignore[arg-type]
-        options = section.parse(Options, _SECTIONS)
+        section.parse(Options, _SECTIONS)
         chosen = [load_collection(collection)] if collection else _collections(section)
         is_own = not collection and "collections" not in section
         return [
-            cls._on(
-                replace(each, store=_store(path, each, is_own) if path else None), section, options
-            )
+            cls.on(replace(each, store=_store(path, each, is_own) if path else None), section)
             for each in chosen
         ]
 
     @classmethod
-    def _on(cls, collection: Collection, section: Section, options: Options) -> "Config":
+    def on(cls, collection: Collection, section: Section) -> "Config":
+        options = section.parse(Options, _SECTIONS)
         listed = SystemKeys(section, options.depth, options.seed, collection.name)
         systems = listed.recipes
         if (baseline := options.baseline or next(iter(systems))) not in systems:

@@ -2,17 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 
 from engine.errors import counted
 from engine.hashes import versions
+from engine.workers import Workers, workers
 from evaluation.data.ids import trec_form, trec_list
 from evaluation.experiment import checks
 from evaluation.experiment.bench import Bench
 from evaluation.experiment.bundled import QUICK_START
 from evaluation.experiment.config import Config, ConfigSource
 from evaluation.experiment.costs import cost_of
+from evaluation.experiment.tasks import Job, run_system, scored_by
 from evaluation.judging.bounds import Provisional
 from evaluation.judging.pooling import pooled_systems, unjudged_pairs
 from evaluation.judging.preview import Preview
@@ -37,6 +40,7 @@ def run_experiment(
     report: bool = True,
     jobs: int | None = None,
     progress: Progress = _quiet,
+    scheduler: str | None = None,
 ) -> Results | Preview | Suite:
     """Runs a config, given as a YAML file or a dict. Files are written only if `out` is given.
 
@@ -44,15 +48,16 @@ def run_experiment(
     `collections`, it is a `Suite`.
     """
     experiments = Config.load_each(config, collection)
-    if collection or "collections" not in experiments[0].section:
-        return _run_into(experiments[0], out, report, jobs, progress)
     stems, by_name = file_names(each.collection.name for each in experiments), {}
-    for each in experiments:
-        name = each.collection.name
-        results = _run_into(each, out and Path(out, stems[name]), report, jobs, progress)
-        if not isinstance(results, Results):
-            raise each.section.error("collections", f"{name} has no judgments yet.")
-        by_name[name] = results
+    with workers(jobs, scheduler) as team:
+        if collection or "collections" not in experiments[0].section:
+            return _run_into(experiments[0], out, report, team, progress)
+        for each in experiments:
+            name = each.collection.name
+            results = _run_into(each, out and Path(out, stems[name]), report, team, progress)
+            if not isinstance(results, Results):
+                raise each.section.error("collections", f"{name} has no judgments yet.")
+            by_name[name] = results
     suite = Suite(by_name)
     if out is not None:
         write_results(suite, Path(out), runs=False)
@@ -63,13 +68,13 @@ def _run_into(
     experiment: Config,
     out: str | PathLike[str] | None,
     report: bool,
-    jobs: int | None,
+    team: Workers,
     progress: Progress,
 ) -> Results | Preview:
     inputs = experiment.outside_runs()
     if out is not None:
         check_writable(Path(out), experiment.systems, inputs)
-    results = run_config(experiment, jobs, progress)
+    results = run_config(experiment, team, progress)
     if out is not None:
         steps = len(experiment.systems) + 2
         progress(f"Writing {out}", steps - 1, steps)
@@ -78,18 +83,23 @@ def _run_into(
 
 
 def run_config(
-    experiment: Config, jobs: int | None = None, progress: Progress = _quiet
+    experiment: Config, team: Workers | None = None, progress: Progress = _quiet
 ) -> Results | Preview:
     steps, collection = len(experiment.systems) + 2, experiment.collection
     progress(f"Reading and indexing {collection.name}", 0, steps)
+    threads = team.count if team and not team.are_remote else None
+    if team and team.are_remote:
+        collection.build(team)
     warnings = checks.document_warnings(collection)
     if not collection.can_be_scored:
-        return _preview(experiment, jobs, warnings)
+        return _preview(experiment, threads, warnings)
     if collection.topics_under_way:
         pending = tuple(unjudged_pairs(experiment, collection.topics_under_way))
         experiment = replace(experiment, collection=collection.refreshed(pending=pending))
     warnings += checks.judgment_warnings(experiment.collection)
-    bench = Bench(experiment, jobs)
+    bench = Bench(experiment, threads)
+    if team:
+        _hand_out(bench, team)
     systems = {}
     for done, (name, recipe) in enumerate(experiment.systems.items(), 1):
         progress(f"{'Fitting' if recipe.learns else 'Running'} {name}", done, steps)
@@ -104,9 +114,22 @@ def run_config(
     return _results(bench, systems, warnings)
 
 
-def _preview(config: Config, jobs: int | None, warnings: list[str]) -> Preview:
+def _hand_out(bench: Bench, team: Workers) -> None:
+    job, recipes = Job(bench.config), bench.config.systems
+    if any(recipe.learns for recipe in recipes.values()) and (team.count > 1 or team.are_remote):
+        bench.training.hand_out = partial(scored_by, team, job)
+    # Here, one system at a time already keeps every thread busy, and needs less memory.
+    if team.are_remote:
+        list(
+            team.map(
+                partial(run_system, job), [name for name in recipes if not recipes[name].learns]
+            )
+        )
+
+
+def _preview(config: Config, threads: int | None, warnings: list[str]) -> Preview:
     collection, topics = config.collection, config.collection.topics
-    batch, systems = config.protocol.unseen(collection, topics, jobs), pooled_systems(config)
+    batch, systems = config.protocol.unseen(collection, topics, threads), pooled_systems(config)
     next_step = (
         "Next, judge results in the browser (`rankbench serve`) or a sheet (`rankbench pool`)."
         if topics

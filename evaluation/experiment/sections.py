@@ -22,7 +22,7 @@ _SHORTHANDS = {"feedback": "method", "expansion": "method", "rerank": "model"}
 class Section(dict[str, Any]):
     def __init__(self, place: str, folder: Path) -> None:
         self.place = place
-        self.folder = folder
+        self.folder = folder.absolute()
         """Where relative paths start from."""
         self.places: dict[str, str] = {}
 

@@ -1,7 +1,7 @@
 """The only way in which a system gets to see judgments: a set of folds at a time."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -35,6 +35,8 @@ class Training:
         self._fold_of_judged = np.array([fold_of.get(id, -1) for id in judge.judgments.topics])
         self.fold_of_topic = np.array([fold_of.get(id, -1) for id in trec_list(batch.topics)])
         """For each of the batch's topics; -1 for one that never trains."""
+        self.hand_out: Callable[[Sequence[System]], list[Floats]] | None = None
+        """Has workers do what `parts_of` does."""
         self._parts: dict[str, Floats] = {}
         self._fitted: dict[tuple[Recipe, Folds], System] = {}
 
@@ -73,6 +75,14 @@ class Training:
         """Each system runs once, on all topics; only its numbers per topic are kept."""
         new = {system.key: system for system in systems if system.key not in self._parts}
         # Settings with one analysis go together, so that each view is made once.
-        for system in sorted(new.values(), key=lambda each: str(getattr(each, "analysis", ""))):
-            rankings, _ = self.judge.rankings(self.batch.run(system, keep=False))
-            self._parts[system.key] = Scores(rankings, [self.measure]).parts[str(self.measure)]
+        order = sorted(new.values(), key=lambda each: str(getattr(each, "analysis", "")))
+        # Combinations of systems stay here, where their members' runs are at hand.
+        away = [each for each in order if self.hand_out and not each.members() and len(order) > 1]
+        here = [each for each in order if each not in away]
+        parts = [*(self.hand_out(away) if self.hand_out and away else []), *self.parts_of(here)]
+        self._parts.update(zip((each.key for each in [*away, *here]), parts, strict=True))
+
+    def parts_of(self, systems: Sequence[System]) -> list[Floats]:
+        runs = (self.batch.run(system, keep=False) for system in systems)
+        scores = (Scores(self.judge.rankings(run)[0], [self.measure]) for run in runs)
+        return [each.parts[str(self.measure)] for each in scores]

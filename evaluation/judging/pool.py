@@ -28,7 +28,7 @@ class Pool:
         ids = first.ids.gather(candidates.documents)
         self.pairs = [(self.topics[topic], id) for topic, id in zip(self.topic, ids, strict=True)]
         self.place_of = {pair: place for place, pair in enumerate(self.pairs)}
-        self._discounts = ratio(1, np.log2(1 + candidates.ranks))
+        self.discounts = ratio(1, np.log2(1 + candidates.ranks))
         # A fixed shuffle, so that the order of equals says nothing of ids, ranks or systems.
         self.shuffle = np.array([zlib.crc32(repr(pair).encode()) / 2**32 for pair in self.pairs])
 
@@ -43,8 +43,8 @@ class Pool:
         it is to the lead. A document that they all rank alike decides nothing.
         """
         weights = self._contention(np.nan_to_num(grades).clip(0))[:, None]
-        mean = (weights * self._discounts).sum(axis=0)
-        return np.asarray(np.sqrt((weights * (self._discounts - mean) ** 2).sum(axis=0)))
+        mean = (weights * self.discounts).sum(axis=0)
+        return np.asarray(np.sqrt((weights * (self.discounts - mean) ** 2).sum(axis=0)))
 
     def _contention(self, gains: Floats) -> Floats:
         """A weight per system: less, the more standard errors its nDCG so far is behind."""
@@ -52,7 +52,7 @@ class Pool:
         best_first = gains[np.lexsort((-gains, self.topic))]
         ideal = totals(self.topic, best_first / np.log2(places(self._starts) + 2), size)
         ndcg = np.array(
-            [ratio(totals(self.topic, gains * row, size), ideal) for row in self._discounts]
+            [ratio(totals(self.topic, gains * row, size), ideal) for row in self.discounts]
         )
         behind = ndcg[ndcg.sum(axis=1).argmax()] - ndcg
         z = ratio(behind.sum(axis=1), np.sqrt((behind**2).sum(axis=1)))

@@ -252,3 +252,10 @@ def test_what_a_formula_can_read(index_of):
         "N": 3,
         "mean": 3,
     }
+
+
+@pytest.mark.parametrize("ranker", [BM25(), TFIDF(), Dirichlet(), BM25F()], ids=repr)
+def test_scores_stay_the_same_once_a_ranker_is_in_steady_use(index_of, ranker):
+    index = index_of(FRUIT)
+    answers = [index.search("kiwi plum plum", ranker) for _ in range(60)]
+    assert answers[-1] == answers[0] != index.search("kiwi plum plum", BM25(k1=3))

@@ -36,9 +36,9 @@ def everyday(write):
     return write("mine.yaml", (CORPORA / "everyday.yaml").read_text())
 
 
-def experiment(systems=SYSTEMS, out=None, **keys):
+def experiment(systems=SYSTEMS, out=None, jobs=2, **keys):
     config = {"collection": "mine.yaml", "systems": systems, "folds": 3, "measures": ["AP"]}
-    return run_experiment(config | keys, out=out, report=False)
+    return run_experiment(config | keys, out=out, report=False, jobs=jobs)
 
 
 def scramble_judgments(topics):
@@ -109,7 +109,8 @@ def test_each_setting_and_first_pass_runs_once(everyday, monkeypatch):
 
     monkeypatch.setattr(BM25, "rank", spy)
     experiment(
-        {"rm3": {"ranker": "bm25", "feedback": "rm3", "tune": {"feedback.terms": [*range(1, 9)]}}}
+        {"rm3": {"ranker": "bm25", "feedback": "rm3", "tune": {"feedback.terms": [*range(1, 9)]}}},
+        jobs=1,
     )
     assert batches.count(10) == 1
     assert 8 < batches.count(1000) <= 8 + 3  # and once more for each setting that a fold chose

@@ -1,0 +1,1 @@
+"""Times rankbench beside its peers. Run: make bench, or make bench ONLY="engines grid"."""

@@ -1,0 +1,82 @@
+"""Time and peak memory at ten times the large benchmark, each as a whole process"""
+
+import io
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import polars as pl
+
+from benchmarks import large_collection
+from benchmarks.race import RANKBENCH, output
+
+TEN_SYSTEMS = {
+    name: {}
+    for name in ("bm25", "bm25+", "tfidf", "dirichlet", "jelinek-mercer", "pl2", "dph", "boolean")
+}
+TEN_SYSTEMS |= {
+    "rm3": {"ranker": "bm25", "feedback": "rm3"},
+    "fused": {"fuse": "rrf", "of": ["bm25", "tfidf"]},
+}
+QUERIES = """
+import sys, time
+from engine import Index
+index = Index.open(sys.argv[1])
+topics = dict(line.rstrip().split("\\t") for line in open(sys.argv[2]))
+times = []
+for _ in range(4):
+    start = time.perf_counter(); index.run(topics); times.append(time.perf_counter() - start)
+print(f"{min(times):.2f} s, {len(index.view().terms):,} terms")
+"""
+
+
+def main(folder: Path) -> None:
+    large = large_collection.build()
+    large.write(folder)
+    for copies in (1, 10):
+        write_copies(large.documents, copies, folder / "documents.jsonl")
+        index = folder / f"index{copies}"
+        measure(f"Indexing {copies}x", "index", folder / "documents.jsonl", "--index", index)
+        print(
+            f"Queries {copies}x: {output(sys.executable, '-c', QUERIES, index, folder / 'topics.tsv')}",
+            end="",
+        )
+        if copies == 1:
+            for size in (10, 100):
+                tuned = {"bm25": {"tune": {"k1": [1 + step / 100 for step in range(size)]}}}
+                experiment(f"A grid of {size} settings", folder, tuned)
+    experiment("Ten systems at 10x, with indexing and the report", folder, TEN_SYSTEMS)
+
+
+def write_copies(documents: pl.DataFrame, copies: int, file: Path) -> None:
+    """Each further copy respells its long words, so that the vocabulary grows."""
+    with file.open("wb") as out:
+        for copy in range(copies):
+            respelt = pl.col("text").str.replace_all(r"\b(\w{10,})\b", f"${{1}}x{copy}")
+            table = (
+                documents.with_columns(pl.col("id") + f"-{copy}", respelt) if copy else documents
+            )
+            table.write_ndjson(text := io.BytesIO())
+            out.write(text.getbuffer())
+
+
+def experiment(title: str, folder: Path, systems: dict) -> None:
+    (folder / "scale.yaml").write_text(
+        json.dumps({"collection": "collection.yaml", "systems": systems})
+    )
+    measure(title, "run", folder / "scale.yaml", "--out", folder / "out")
+
+
+def measure(title: str, *arguments) -> None:
+    start = time.perf_counter()
+    process = subprocess.Popen(
+        [*RANKBENCH, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0
+    print(
+        f"{title}: {time.perf_counter() - start:.1f} s, {usage.ru_maxrss / 1e6:.2f} GB", flush=True
+    )

@@ -1,0 +1,131 @@
+"""Every ranker, method, measure, reader, command and page, on a small and a large input"""
+
+import csv
+import json
+import warnings
+from functools import partial
+from pathlib import Path
+from xml.sax.saxutils import escape
+
+from benchmarks import large_collection
+from benchmarks.race import RANKBENCH, output, public_data, seconds
+from engine import Fusion, Retriever, Synonyms
+from engine.feedback.contract import feedback_methods
+from engine.formats.documents import read_documents
+from engine.plugins import load_class
+from engine.rankers.contract import Ranker, rankers
+from engine.systems.fusion import fusion_methods
+from evaluation import load_collection, run_experiment
+from evaluation.experiment.bundled import CONFIGS
+from evaluation.experiment.config import Config
+from evaluation.measures.contract import measures
+from evaluation.measures.names import needs_at
+from evaluation.report.files import report_files
+from evaluation.scores import Scores
+from rankbench.web.app import create_app
+
+
+def main(folder: Path) -> None:
+    warnings.simplefilter("ignore")
+    public_data()
+    large = large_collection.build()
+    large.write(folder / "large")
+    for name in ("cisi", folder / "large"):
+        print(f"\n{Path(name).name}")
+        methods(load_collection(name))
+        interfaces(folder, name)
+    readers(folder, large.documents)
+
+
+def show(title: str, works: dict) -> None:
+    """Each one's best of two tries, slowest first."""
+    times = {name: min(seconds(work), seconds(work)) for name, work in works.items()}
+    listed = (
+        f"{name} {1000 * times[name]:,.0f}" for name in sorted(times, key=times.get, reverse=True)
+    )
+    print(f"{title} (ms): {', '.join(listed)}", flush=True)
+
+
+def methods(collection) -> None:
+    index, topics = collection.index, collection.judged_topics
+    # These are timed where they are affordable: a neural model, Whoosh's searcher, a large SVD.
+    slow = {"dense"} | ({"whoosh", "lsa"} if len(index) > 50_000 else set())
+    kinds = {name: kind for name, kind in rankers().items() if name not in slow}
+    kinds["InL2 as a plug-in"] = load_class(CONFIGS / "my_ranker.py", "InL2", Ranker)
+    show("Rankers", {name: partial(index.run, topics, kind()) for name, kind in kinds.items()})
+    systems = {name: Retriever(feedback=kind()) for name, kind in feedback_methods().items()}
+    systems["wordnet"] = Retriever(expansion=Synonyms())
+    members = {"a": Retriever(), "b": Retriever(kinds["tfidf"]())}
+    systems |= {name: Fusion(members, kind()) for name, kind in fusion_methods().items()}
+    show(
+        "Feedback and fusion",
+        {name: partial(each.run, index, topics) for name, each in systems.items()},
+    )
+    rankings = collection.judge.rankings(index.run(topics))[0]
+    chosen = {
+        name: kind(**{kind.at: 1} if needs_at(kind) else {}) for name, kind in measures().items()
+    }
+    show("Measures", {name: partial(Scores, rankings, [each]) for name, each in chosen.items()})
+
+
+def interfaces(folder: Path, collection) -> None:
+    config = folder / "width.yaml"
+    config.write_text(f"collection: {collection}\nsystems: {{bm25: {{}}, tfidf: {{}}}}")
+    results = run_experiment(config)
+    show("Report", {"all files": lambda: dict(report_files(results))})
+    commands = {
+        "--help": [],
+        "list": ["rankers"],
+        "inspect": [collection],
+        "search": ["library science", "--collection", collection],
+        "run": [config, "--no-report", "--out", folder / "out"],
+    }
+    show(
+        "Commands, cached",
+        {name: partial(output, *RANKBENCH, name, *rest) for name, rest in commands.items()},
+    )
+    loaded = Config.load(config)
+    browser, id = create_app(loaded).test_client(), loaded.collection.index.ids[0]
+    browser.post("/name", data={"assessor": "timer"})
+    topic = next(iter(loaded.collection.judged_topics.values()))
+    pages = [
+        "/?q=library science",
+        '/?q="library science"',
+        "/?q=l*",
+        "/?q=librery~2",
+        "/?q=librery",
+        f"/?like={id}",
+    ]
+    pages += [f"/document?id={id}", f"/compare?q={topic}", "/topics", "/judge", "/agreement"]
+    show("Pages", {page[:24]: partial(browser.get, page) for page in pages})
+
+
+def readers(folder: Path, documents) -> None:
+    rows, folder = documents.rows(), folder / "formats"
+    folder.mkdir()
+    plain = [(id, " ".join(text.split())) for id, text in rows]
+    texts = {
+        "json": json.dumps(documents.to_dicts()),
+        "tsv": "".join(f"{id}\t{text}\n" for id, text in plain),
+        "smart": "".join(f".I {id}\n.W\n{text}\n" for id, text in plain),
+        "trec": "".join(
+            f"<DOC>\n<DOCNO>{id}</DOCNO>\n<TEXT>{escape(text)}</TEXT>\n</DOC>\n"
+            for id, text in rows
+        ),
+        "xml": "".join(
+            f'<entry id="{id}"><text>{escape(text)}</text></entry>' for id, text in plain
+        ),
+    }
+    for suffix, text in texts.items():
+        (folder / f"d.{suffix}").write_text(text)
+    with (folder / "d.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([("id", "text"), *rows])
+    documents.write_ndjson(folder / "d.jsonl")
+    documents.write_parquet(folder / "d.parquet")
+    show(
+        "\nReading the large benchmark",
+        {
+            file.suffix[1:]: lambda file=file: list(read_documents(file, print))
+            for file in folder.iterdir()
+        },
+    )

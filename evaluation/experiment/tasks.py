@@ -1,0 +1,90 @@
+"""The work that an experiment hands out: whole systems, and settings to tune.
+
+A task may run in a thread here or in a process elsewhere. What it makes goes into the cache, which
+all must share, or comes back as a few numbers per topic.
+"""
+
+import os
+import pickle
+import threading
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from engine.arrays import Floats
+from engine.cache import cache_folder, engine_hash
+from engine.errors import InputError
+from engine.systems.contract import System
+from engine.workers import Workers
+from evaluation.experiment.bench import Bench
+from evaluation.experiment.config import Config
+
+_SETTINGS_PER_TASK = 25
+_own = threading.local()
+
+
+@dataclass
+class Job:
+    """An experiment, in a form that can travel."""
+
+    config: Config
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    def __reduce__(self) -> Any:
+        # Not the config itself: its plug-ins' classes exist only once it has been loaded.
+        config, collection = self.config, self.config.collection
+        facts = cache_folder().resolve(), collection.index_key, engine_hash(with_rankers=True)
+        return _ArrivedJob, (self.id, config.section, replace(collection), *facts)
+
+    def bench(self) -> Bench:
+        """Each thread has its own, and keeps it for the job's next task."""
+        if getattr(_own, "id", None) != self.id:
+            _own.bench, _own.id = Bench(self._loaded(), threads=1), self.id
+        bench: Bench = _own.bench
+        return bench
+
+    def _loaded(self) -> Config:
+        return self.config
+
+
+class _ArrivedJob(Job):
+    def __init__(self, id: str, section: Any, collection: Any, cache: Path, *keys: str) -> None:
+        self.id = id
+        self._given: tuple[Any, ...] = (section, collection, cache, *keys)
+
+    def __reduce__(self) -> Any:
+        return _ArrivedJob, (self.id, *self._given)
+
+    def __repr__(self) -> str:
+        return f"Job({self.id})"
+
+    def _loaded(self) -> Config:
+        section, collection, cache, index_key, code = self._given
+        if code != engine_hash(with_rankers=True):
+            raise InputError("A worker has other versions of rankbench, Python or their libraries.")
+        if not (cache / "indexes" / index_key).is_dir():
+            raise InputError(
+                f"A worker cannot see {cache}. Set RANKBENCH_CACHE to a folder that all share."
+            )
+        os.environ["RANKBENCH_CACHE"] = str(cache)
+        return Config.on(collection, section)
+
+
+def run_system(job: Job, name: str) -> None:
+    bench = job.bench()
+    bench.ranked(bench.config.systems[name])
+
+
+def score_settings(job: Job, systems: Sequence[System] | bytes) -> list[Floats]:
+    training = job.bench().training
+    return training.parts_of(pickle.loads(systems) if isinstance(systems, bytes) else systems)
+
+
+def scored_by(workers: Workers, job: Job, systems: Sequence[System]) -> list[Floats]:
+    size = max(1, min(_SETTINGS_PER_TASK, -(-len(systems) // workers.count)))
+    shares = (systems[start : start + size] for start in range(0, len(systems), size))
+    tasks = map(pickle.dumps, shares) if workers.are_remote else shares
+    return [parts for share in workers.map(partial(score_settings, job), tasks) for parts in share]

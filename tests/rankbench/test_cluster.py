@@ -1,0 +1,112 @@
+"""A real Dask scheduler and two worker processes, all on loopback."""
+
+import json
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from engine import Index
+from engine.formats import documents
+from evaluation.experiment.bundled import CONFIGS, CORPORA
+
+CONFIG = """
+collection: everyday
+systems:
+  bm25: {vary: {analysis.stemmer: [none, snowball]}}
+  mine: {ranker: "mine.py:InL2", vary: {c: [1, 2]}}
+  tuned: {ranker: "mine.py:InL2", feedback: rm3, tune: {c: [0.1, 1, 5], feedback.terms: [5, 20]}}
+  fused: {fuse: rrf, of: [tuned, "bm25[stemmer=none]"]}
+"""
+# The first worker to weigh anything dies in the middle of that task.
+FATAL = """
+        import os, sys
+        if "worker" in sys.argv and os.path.exists(FUSE):
+            try:
+                os.rename(FUSE, FUSE + ".blown")
+            except FileNotFoundError:
+                pass
+            else:
+                os.kill(os.getpid(), 9)
+        tfn ="""
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    dask, file = [sys.executable, "-m", "dask"], tmp_path / "scheduler.json"
+    common = [
+        "--host",
+        "127.0.0.1",
+        "--no-dashboard",
+        "--dashboard-address",
+        "127.0.0.1:0",
+        "--scheduler-file",
+        file,
+    ]
+    worker = [*dask, "worker", *common, "--no-nanny", "--nthreads", "1"]
+    (tmp_path / "elsewhere").mkdir()
+    processes = [
+        subprocess.Popen(command, cwd=tmp_path / "elsewhere", stderr=subprocess.DEVNULL)
+        for command in ([*dask, "scheduler", "--port", "0", *common], worker, worker)
+    ]
+    try:
+        deadline = time.monotonic() + 60
+        while (
+            not (file.exists() and file.read_text().endswith("}")) and time.monotonic() < deadline
+        ):
+            time.sleep(0.1)
+        yield json.loads(file.read_text())["address"], processes[1:]
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def test_a_cluster_gives_the_same_files_even_if_a_worker_is_killed(
+    rankbench, write, cluster, monkeypatch
+):
+    address, workers = cluster
+    fuse = write("fuse", "")
+    source = (
+        (CONFIGS / "my_ranker.py")
+        .read_text()
+        .replace("\n        tfn =", FATAL.replace("FUSE", repr(str(fuse))))
+    )
+    write("mine.py", source)
+    write("x.yaml", CONFIG)
+    monkeypatch.setattr(documents, "BATCH_CHARACTERS", 30_000)
+    outcome = rankbench("run", "x.yaml", "--no-report", "--out", "there", "--scheduler", address)
+    assert outcome.code == 0, outcome.err
+    assert sorted(worker.poll() or 0 for worker in workers) == [-9, 0]
+
+    assert (
+        rankbench(
+            "index", CORPORA / "everyday/documents.jsonl", "--index", "ix", "--scheduler", address
+        ).code
+        == 0
+    )
+    assert len(list(Path("ix").glob("*.ids.arrow"))) > 2
+    monkeypatch.undo()
+    monkeypatch.chdir(fuse.parent)
+    monkeypatch.setenv("RANKBENCH_CACHE", "another-cache")
+    assert Index.open("ix").search("muffins") == Index.build(
+        CORPORA / "everyday/documents.jsonl", "local"
+    ).search("muffins")
+    rankbench("run", "x.yaml", "--no-report", "--out", "here", "--jobs", 1)
+    here, there = (
+        {file.name: file.read_bytes() for file in Path(out, "runs").iterdir()}
+        for out in ("here", "there")
+    )
+    assert here == there
+    assert len(here) == 6
+
+
+def test_an_unreachable_scheduler_is_a_clear_error(rankbench):
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        code, _, err = rankbench("run", "--scheduler", f"tcp://127.0.0.1:{unused.getsockname()[1]}")
+    assert (code, err.count("\n")) == (2, 1)
+    assert "Cannot reach a Dask scheduler" in err
