@@ -24,7 +24,7 @@ from evaluation.statistics.settings import Statistics
 from evaluation.verdict import Verdict
 
 if TYPE_CHECKING:
-    from evaluation.report.plots import Plot
+    from evaluation.report.drawing import Plot
     from evaluation.report.table import Table
 
 FORMAT_VERSION = 1

@@ -7,7 +7,8 @@ import numpy as np
 from engine.errors import counted, some
 from evaluation.data.ids import trec_list
 from evaluation.experiment.bundled import collection_files
-from evaluation.experiment.collection import Collection, load_collection
+from evaluation.experiment.collection import Collection
+from evaluation.experiment.finding import load_collection
 
 
 def document_warnings(collection: Collection, most_files: int = 3) -> list[str]:

@@ -5,7 +5,6 @@ import time
 import warnings
 from dataclasses import dataclass, replace
 from functools import cached_property
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,7 @@ import polars as pl
 from pydantic import BaseModel
 
 from engine.cache import cached, engine_hash
-from engine.errors import InputError, InputWarning, suggestion
+from engine.errors import InputWarning
 from engine.formats.documents import read_topics
 from engine.formats.source import Source
 from engine.hashes import file_hash, value_hash
@@ -22,9 +21,9 @@ from engine.workers import Workers
 from evaluation.data.ids import padding_matches, trec_list
 from evaluation.data.judgments import Judgments, graded, read_graded
 from evaluation.experiment.archives import Archive
-from evaluation.experiment.bundled import DEFAULT_CONFIG, collection_files
+from evaluation.experiment.bundled import DEFAULT_CONFIG
 from evaluation.experiment.collection_keys import About, DocumentFiles, JudgmentFiles, TopicFiles
-from evaluation.experiment.ir_datasets_export import PREFIX, IrDataset
+from evaluation.experiment.ir_datasets_export import IrDataset
 from evaluation.experiment.sections import Section
 from evaluation.judge import Judge
 from evaluation.judging.store import Judgment, Store
@@ -295,69 +294,3 @@ class Collection:
     @cached_property
     def judge(self) -> Judge:
         return Judge(self.judgments, self.index.ids)
-
-
-def load_collection(name: str | PathLike[str], folder: Path = Path()) -> Collection:
-    """A name from `rankbench list collections`, `irds:NAME`, or a YAML file or its folder."""
-    if str(name).startswith(PREFIX):
-        return _from_ir_datasets(str(name))
-    known = collection_files()
-    path = folder / Path(name).expanduser()
-    if path.is_dir() and (
-        files := [
-            file for file in (path / "collection.yaml", path / DEFAULT_CONFIG) if file.is_file()
-        ]
-    ):
-        path = files[0]
-    elif not path.is_file() and str(name).lower() in known:
-        path = known[str(name).lower()]
-    elif path.exists() and path.suffix.lower() not in (".yaml", ".yml"):  # bare documents
-        return Collection.parse(
-            Section.of({"documents": str(name)}, str(name), folder), path.resolve().name
-        )
-    if not path.is_file():
-        raise InputError(
-            f"'{name}' is not a known collection, and there is no file {path}. "
-            f"{suggestion(str(name), known)}"
-        )
-    section = Section.read(path)
-    if "collection" in section:  # an experiment's config
-        return (
-            collection_in(section)
-            if section["collection"] != path.name
-            else Collection.parse(section, "")
-        )
-    title = path.resolve().parent.name if path.stem == "collection" else path.stem
-    origin = path.stem if path in known.values() else str(path.resolve())
-    return replace(Collection.parse(section, title), origin=origin)
-
-
-def _from_ir_datasets(name: str) -> Collection:
-    dataset = IrDataset(name.removeprefix(PREFIX))
-    keys = dataset.keys()
-    for described in map(load_collection, collection_files().values()):
-        if described.about.ir_datasets == dataset.name and described.judgment_files:
-            keys["judgments"] = {
-                "path": keys["judgments"],
-                "grades": described.judgment_files.grades,
-            }
-    return replace(
-        Collection.parse(Section.of(keys, name, Path()), name), archive=dataset, origin=name
-    )
-
-
-def collection_in(config: Section, key: str = "collection") -> Collection:
-    """The collection that a config names, or describes in place."""
-    named = config.get(key)
-    if isinstance(named, Section):
-        documents = named.child("documents", "path").get("path")
-        title = (
-            (config.folder / documents).resolve().name
-            if isinstance(documents, str)
-            else "collection"
-        )
-        return Collection.parse(named, title)
-    if not isinstance(named, str | PathLike):
-        raise config.error(key, "name a collection, as in 'collection: cranfield'.")
-    with config.blamed(key):
-        return load_collection(named, config.folder)

@@ -12,9 +12,10 @@ from pydantic import BaseModel, Field
 from engine.errors import suggestion
 from engine.formats.files import read_text
 from evaluation.experiment.bundled import CONFIGS
-from evaluation.experiment.collection import Collection, collection_in, load_collection
+from evaluation.experiment.collection import Collection
 from evaluation.experiment.collection_keys import OneOrMore
 from evaluation.experiment.expectations import Expectation, expectations
+from evaluation.experiment.finding import collection_in, load_collection
 from evaluation.experiment.outside import OutsideRun
 from evaluation.experiment.protocol import Protocol, Residual
 from evaluation.experiment.recipes import Fixed, Recipe

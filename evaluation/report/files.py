@@ -9,8 +9,9 @@ import jinja2
 
 from evaluation.judging.preview import Preview
 from evaluation.report import tables
+from evaluation.report.drawing import Plot
 from evaluation.report.file_names import file_names
-from evaluation.report.plots import Plot, plots
+from evaluation.report.plots import plots
 from evaluation.report.table import Table
 from evaluation.report.topic_view import packed_topic_view
 from evaluation.results import Results
