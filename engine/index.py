@@ -24,6 +24,7 @@ from engine.run import Hit, Run
 from engine.snapshot import Snapshot
 from engine.store import commits
 from engine.view import View
+from engine.words import MAY_BE_SYNTAX
 from engine.workers import Workers
 
 DEFAULT_RANKER = BM25()
@@ -153,6 +154,8 @@ class Index:
         analysis: Analysis = DEFAULT_ANALYSIS,
     ) -> list[Hit]:
         """The best documents for a query: plain words, or Whoosh's query syntax."""
+        if not MAY_BE_SYNTAX.search(query):
+            return self.run({"": query}, ranker, depth, analysis)[""]
         from engine.systems.retriever import Retriever  # systems are built on the index
 
         return Retriever(ranker, analysis).search(self, query, depth)

@@ -27,7 +27,7 @@ def rank(
     documents: Ints,
     posting_weights: Floats,
     document_base: Floats,
-    collection_size: int,
+    sums: Floats,
     first_query: int,
     last_query: int,
     room: Ints,
@@ -36,9 +36,9 @@ def rank(
     found: Ints,
 ) -> None:
     """Fills each query's room with its best documents. `selection.Weights` explains the input."""
-    # -0.0 stands for "not seen": adding any weight to it, even 0.0, gives something else.
-    sums = np.full(collection_size, -0.0)
-    bits = sums.view(np.int64)
+    # `sums` comes and goes with -0.0 for each document. That stands for "not seen", since adding
+    # any weight to it, even 0.0, gives something else.
+    collection_size, bits = len(sums), sums.view(np.int64)
     bases = np.empty(collection_size if len(document_base) else 0)
     candidates, scores = np.empty(collection_size + 1, np.uint32), np.empty(collection_size + 1)
     for query in range(first_query, last_query):

@@ -1,6 +1,5 @@
 """A batch of topics, analysed into the terms of a view."""
 
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,13 +11,11 @@ import polars as pl
 from scipy import sparse
 
 from engine import limits, words
-from engine.arrays import Floats, Ints, owners, starts_of
+from engine.arrays import Floats, Ints, owners
 from engine.bags import Bags, PostingLists
 from engine.errors import InputError
 from engine.postings import Postings
 from engine.view import View
-
-UNKNOWN, STOPPED = -1, -2
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,23 +49,17 @@ class Queries:
                     + f" is over the limit of {limits.QUERY_CHARACTERS:,} characters."
                 )
         spelt = words.split(list(topics.values()))
-        spellings = list(set(chain.from_iterable(spelt)))
-        terms = view.analysis.terms([words.fold(spelling) for spelling in spellings])
-        number_of = {
-            spelling: STOPPED if term is None else view.number_of.get(term, UNKNOWN)
-            for spelling, term in zip(spellings, terms, strict=True)
-        }
-        wordings = [[number_of[spelling] for spelling in query] for query in spelt]
-        tallies = [Counter(sorted([term for term in query if term >= 0])) for query in wordings]
-        counts = np.fromiter(chain.from_iterable(tally.values() for tally in tallies), np.int64)
+        number_of = view.numbers_of_spellings(set(chain.from_iterable(spelt))).__getitem__
+        wordings = [list(map(number_of, query)) for query in spelt]
+        starts, terms, counts = _tallied(wordings)
         return cls(
             view,
             list(topics),
             list(topics.values()),
             wordings,
-            starts=starts_of([len(tally) for tally in tallies]),
-            terms=np.fromiter(chain.from_iterable(tallies), np.int64),
-            counts=counts,
+            starts,
+            terms,
+            counts,
             boosts=np.ones(len(counts)),
             lists=view.lists,
             names=view.terms,
@@ -116,3 +107,12 @@ class Queries:
         """The postings of the batch's distinct terms, and each entry's number among those."""
         terms, numbers = np.unique(self.terms, return_inverse=True)
         return Postings(self.view, self.lists, terms, self.view.bags), numbers
+
+
+def _tallied(wordings: list[list[int]]) -> tuple[Ints, Ints, Ints]:
+    """The starts, the terms in order, and their counts."""
+    cells = np.array(list(chain.from_iterable(wordings)), dtype=np.int64)
+    is_term = cells >= 0
+    cells += (np.arange(len(wordings)) << 32).repeat(list(map(len, wordings)))
+    cells, counts = np.unique(cells[is_term], return_counts=True)
+    return cells.searchsorted(np.arange(len(wordings) + 1) << 32), cells & 0xFFFFFFFF, counts

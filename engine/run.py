@@ -34,7 +34,10 @@ class Run(Mapping[str, list[Hit]]):
 
     def __getitem__(self, topic: str) -> list[Hit]:
         documents, scores = self.rows_of(self._numbers[topic])
-        return list(map(Hit, self.ids.gather(documents).to_list(), scores.tolist()))
+        # Gathering has a fixed cost that a page of results does not repay.
+        is_few = len(documents) <= 50
+        ids = map(self.ids.item, documents.tolist()) if is_few else self.ids.gather(documents)
+        return list(map(Hit, ids, scores.tolist()))
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.topics)

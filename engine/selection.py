@@ -1,6 +1,7 @@
 """Selects each query's best documents, sharing the queries among threads of the compiled loop."""
 
 import os
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,6 +13,7 @@ from engine.arrays import Floats, Ints, starts_of
 _CORES = os.cpu_count() or 1
 _POSTINGS_PER_THREAD = 50_000
 """Fewer than this are not worth starting a thread for."""
+_scratch = threading.local()
 _SCORES_AT_ONCE = 1 << 23
 
 Rows = tuple[Ints, Ints, Floats]
@@ -46,7 +48,8 @@ def top_k(weights: Weights, collection_size: int, depth: int, threads: int | Non
     found = np.empty(len(room) - 1, np.int64)
 
     def rank(queries: tuple[int, int]) -> None:
-        loop.rank(*weights, collection_size, *queries, room, documents, scores, found)
+        sums = _blank_sums(collection_size)
+        loop.rank(*weights, sums, *queries, room, documents, scores, found)
 
     threads = min(threads or _CORES, len(found), int(postings[-1]) // _POSTINGS_PER_THREAD)
     if threads > 1:
@@ -57,6 +60,14 @@ def top_k(weights: Weights, collection_size: int, depth: int, threads: int | Non
         rank((0, len(found)))
     size = loop.close_gaps(room, found, documents, scores)
     return starts_of(found), documents[:size], scores[:size]
+
+
+def _blank_sums(size: int) -> Floats:
+    """Each thread keeps its own, since filling one takes longer than a short query does."""
+    if len(getattr(_scratch, "sums", ())) != size or not size:
+        _scratch.sums = np.full(size, -0.0)
+    sums: Floats = _scratch.sums
+    return sums
 
 
 def best_of(

@@ -16,9 +16,11 @@ from engine.arrays import Ints, owners, starts_of
 from engine.bags import Bags, PostingLists
 from engine.snapshot import Snapshot
 from engine.store.inversion import InvertedField
-from engine.words import numbered
+from engine.words import fold, numbered
 
 Derived = TypeVar("Derived")
+UNKNOWN, STOPPED = -1, -2
+_SPELLINGS_KEPT = 200_000
 
 
 class Part(NamedTuple):
@@ -44,9 +46,22 @@ class View:
             self._drop_terms_of_deleted_documents()
         self.bags = self._bags(self.lists.counts, self.fields)
         self.number_of = dict(zip(self.terms.to_list(), range(len(self.terms)), strict=True))
+        self._spellings: dict[str, int] = {}
         self._lock = threading.RLock()
         self._derived: LRUCache[Hashable, Any] = LRUCache(12)
         self.build_seconds = time.perf_counter() - start
+
+    def numbers_of_spellings(self, spellings: set[str]) -> dict[str, int]:
+        """The term, `UNKNOWN` or `STOPPED` for each of these words of queries, and maybe others."""
+        if len(known := self._spellings) > _SPELLINGS_KEPT:
+            known = self._spellings = {}
+        if new := [spelling for spelling in spellings if spelling not in known]:
+            terms = self.analysis.terms(list(map(fold, new)))
+            numbers = [
+                STOPPED if term is None else self.number_of.get(term, UNKNOWN) for term in terms
+            ]
+            known.update(zip(new, numbers, strict=True))
+        return known
 
     def _merged(self, parts: Iterable[Part]) -> PostingLists:
         """Entries that land in one cell are added: the words of one stem, in any field."""

@@ -15,6 +15,8 @@ from engine.arrays import Ints, starts_of
 # variation selector would be a word.
 WORD = r"[\p{L}\p{Nl}\d_]\w*"
 
+MAY_BE_SYNTAX = re.compile(r'["*~^]|:\S|\?\w|AND|OR|NOT')
+"""A query without any of these is plain words."""
 _ASCII_WORD = re.compile(r"\w+", re.ASCII)
 # Han, kana and their marks. These scripts put no spaces between words.
 _UNSPACED = (

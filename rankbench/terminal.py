@@ -85,7 +85,8 @@ def show_results(results: "Results | Preview | Suite", per_topic: bool = False) 
     if per_topic:
         show(tables.per_topic(results))
     show(tables.effectiveness(results))
-    show(tables.comparisons(results, only_first_measure=results.statistics.pairs != "all"))
+    if len(results.topics) > 1:
+        show(tables.comparisons(results, only_first_measure=results.statistics.pairs != "all"))
     show(tables.bounds(results))
     for _, choices in tables.fold_choices(results):
         show(choices)

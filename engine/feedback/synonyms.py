@@ -4,8 +4,9 @@ from typing import ClassVar
 from pydantic import Field
 
 from engine import wordnet, words
-from engine.queries import STOPPED, Queries
+from engine.queries import Queries
 from engine.settings import Method
+from engine.view import STOPPED
 
 
 class Synonyms(Method):

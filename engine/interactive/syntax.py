@@ -17,7 +17,6 @@ from engine.positions import documents_of, occurrences_of_words
 from engine.queries import Queries
 from engine.view import View
 
-_MAY_BE_SYNTAX = re.compile(r'["*~^]|\w:\S|\?\w|\b(AND|OR|NOT|ANDNOT|ANDMAYBE)\b')
 _LONGEST = 1000
 _MOST_PATTERNS = 10
 """Wildcards and fuzzy terms in one query. A query past either limit is taken as plain words."""
@@ -27,7 +26,7 @@ _MOST_SLIPS = 2
 
 def parsed(query: str, fields: list[str]) -> Any | None:
     """Whoosh's tree, or None if the query is plain words or its syntax is broken."""
-    if len(query) > _LONGEST or not _MAY_BE_SYNTAX.search(query) or query.count('"') % 2:
+    if len(query) > _LONGEST or not words.MAY_BE_SYNTAX.search(query) or query.count('"') % 2:
         return None
     names = "|".join(map(re.escape, [*fields, "id"]))
     parser = qparser.QueryParser(None, None, group=qparser.OrGroup)

@@ -4,9 +4,10 @@ import numpy as np
 from pydantic import Field
 
 from engine.arrays import Ints, among
-from engine.queries import UNKNOWN, Queries
+from engine.queries import Queries
 from engine.rankers.contract import SetRanker
 from engine.settings import AnyCase
+from engine.view import UNKNOWN
 
 
 class Boolean(SetRanker):

@@ -11,9 +11,10 @@ from pydantic import Field
 from engine.arrays import Floats, Ints, among, starts_of
 from engine.bags import PostingLists
 from engine.positions import documents_of, occurrences_of_term
-from engine.queries import STOPPED, Queries
+from engine.queries import Queries
 from engine.rankers.likelihood import Dirichlet
 from engine.run import Run
+from engine.view import STOPPED
 
 Feature = tuple[int, int, int]
 """Two terms and the gap between them. A gap of 0 means any order within the window."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from cachetools import LRUCache
@@ -17,7 +18,8 @@ if TYPE_CHECKING:
     from engine.systems.contract import System
 
 Work = TypeVar("Work")
-_ROWS_KEPT = 20_000_000
+_ROWS_KEPT = 10_000_000
+_THINGS_KEPT = 4
 
 
 @dataclass(frozen=True)
@@ -42,8 +44,11 @@ class Batch:
         """No system returns a topic's `hidden` documents."""
         self.index, self.threads, self.hidden, self.marked = index, threads, hidden, marked
         self.topics = {str(topic): text for topic, text in topics.items()}
-        self._runs: LRUCache[str, Run] = LRUCache(_ROWS_KEPT, _rows)
-        self._shared: LRUCache[Hashable, Any] = LRUCache(6)
+        self._shared: dict[Hashable, Any] = {}
+
+    @cached_property
+    def _runs(self) -> "LRUCache[str, Run]":
+        return LRUCache(_ROWS_KEPT, _rows)
 
     def run(self, system: "System", keep: bool = True) -> Run:
         """Without `keep`, the run is not held for other systems, as with one setting of a grid."""
@@ -62,9 +67,11 @@ class Batch:
         )
 
     def shared(self, key: Hashable, make: Callable[[], Work]) -> Work:
-        if key not in self._shared:
-            self._shared[key] = make()
-        work: Work = self._shared[key]
+        """Keeps the few things that were used last."""
+        work: Work = self._shared.pop(key) if key in self._shared else make()
+        self._shared[key] = work
+        if len(self._shared) > _THINGS_KEPT:
+            del self._shared[next(iter(self._shared))]
         return work
 
     def ranked(self, ranker: Ranker, queries: Queries, depth: int) -> Run:

@@ -4,18 +4,24 @@ import itertools
 import math
 import random
 from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
 
 from engine import limits
+from engine.feedback.contract import feedback_methods
+from engine.feedback.synonyms import Synonyms
+from engine.rankers.contract import rankers
+from engine.systems.learned import LambdaMart
+from engine.systems.reranking import CrossEncoder
 from evaluation.experiment.sections import Section
 
 MAX_COMBINATIONS = {"vary": limits.VARY_COMBINATIONS, "tune": limits.TUNE_COMBINATIONS}
 
 
 class Range(BaseModel):
-    """Values for a random search. They are whole numbers if both ends are written as such."""
+    """Values for a random search."""
 
     model_config = ConfigDict(allow_inf_nan=False)
 
@@ -95,14 +101,29 @@ def _drawn(axes: list[Axis], count: int, seed: int) -> list[tuple[Any, ...]]:
     generator = random.Random(seed)
     points: dict[str, tuple[Any, ...]] = {}
     for _ in range(20 * count):  # a narrow range may hold fewer points than were asked for
-        point = tuple(_draw(axis.values, generator) for axis in axes)
+        point = tuple(_draw(axis, generator) for axis in axes)
         points[repr(point)] = point
         if len(points) == count:
             break
     return list(points.values())
 
 
-def _draw(values: Sequence[Any] | Section, generator: random.Random) -> Any:
+@cache
+def _whole_numbers() -> set[str]:
+    """The names of the settings that take no fractions."""
+    kinds: list[Any] = [
+        *rankers().values(),
+        *feedback_methods().values(),
+        Synonyms,
+        CrossEncoder,
+        LambdaMart,
+    ]
+    fields = (pair for kind in kinds for pair in kind.model_fields.items())
+    return {"depth", *(name for name, field in fields if field.annotation is int)}
+
+
+def _draw(axis: Axis, generator: random.Random) -> Any:
+    values = axis.values
     if not isinstance(values, Section):
         return values[int(generator.random() * len(values))]
     span = values.parse(Range)
@@ -114,12 +135,7 @@ def _draw(values: Sequence[Any] | Section, generator: random.Random) -> Any:
         if span.log
         else span.low + share * (span.high - span.low)
     )
-    # "from: 0, to: 1" means a fraction, although its ends are whole.
-    is_whole = (
-        all(str(values[end]).isdecimal() for end in ("from", "to"))
-        and abs(span.high - span.low) > 4
-    )
-    return round(value) if is_whole else float(f"{value:.4g}")
+    return round(value) if axis.path[-1] in _whole_numbers() else float(f"{value:.4g}")
 
 
 def _label(value: Any) -> str:

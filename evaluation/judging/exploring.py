@@ -12,11 +12,12 @@ from engine.index import DEFAULT_ANALYSIS
 from engine.interactive.batch import typed
 from engine.interactive.snippets import Marker, Piece, telling_words
 from engine.interactive.vocabulary import did_you_mean
-from engine.queries import UNKNOWN, Queries
+from engine.queries import Queries
 from engine.settings import Method
 from engine.systems.batch import Batch
 from engine.systems.contract import System
 from engine.systems.retriever import Retriever
+from engine.view import UNKNOWN
 from evaluation.data.ids import trec_list
 from evaluation.experiment.bench import Bench
 from evaluation.experiment.costs import can_search

@@ -102,3 +102,12 @@ def test_options_for_all_measures_and_statistics(load):
     )
     assert list(map(str, config.measures)) == ["AP(rel=2)", "P(rel=1)@5", "nDCG", "RR(rel=2)"]
     assert str(config.statistics) == "randomisation test, no correction, alpha 0.01"
+
+
+def test_a_range_gives_whole_numbers_only_where_the_setting_needs_them(load):
+    config = load(
+        "systems:\n  bm25: {feedback: rm3, trials: 9, tune: {k1: {from: 0, to: 9}, feedback.terms: {from: 1, to: 3}}}"
+    )
+    systems = config.systems["bm25"].examples()
+    assert {system.feedback.terms for system in systems} <= {1, 2, 3}
+    assert len({system.ranker.k1 for system in systems if system.ranker.k1 % 1 > 0}) == 9
