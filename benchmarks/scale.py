@@ -48,6 +48,8 @@ def main(folder: Path) -> None:
             for size in (10, 100):
                 tuned = {"bm25": {"tune": {"k1": [1 + step / 100 for step in range(size)]}}}
                 experiment(f"A grid of {size} settings", folder, tuned)
+    size = sum(file.stat().st_size for file in index.rglob("*") if file.is_file())
+    print(f"The index at 10x: {size / 1e9:.2f} GB")
     experiment("Ten systems at 10x, with indexing and the report", folder, TEN_SYSTEMS)
 
 
@@ -78,5 +80,6 @@ def measure(title: str, *arguments) -> None:
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0
     print(
-        f"{title}: {time.perf_counter() - start:.1f} s, {usage.ru_maxrss / 1e6:.2f} GB", flush=True
+        f"{title}: {time.perf_counter() - start:.1f} s, {usage.ru_maxrss * 1024 / 1e9:.2f} GB",
+        flush=True,
     )

@@ -3,6 +3,11 @@
 The names in `__init__.pyi` load on first use, so that scoring a run imports no Whoosh or Numba.
 """
 
+import warnings
+
 import lazy_loader
+
+# Python warns of Whoosh's old syntax on first import, unless the installer compiled it.
+warnings.filterwarnings("ignore", category=SyntaxWarning, module=r".*\bwhoosh\b")
 
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -61,9 +61,11 @@ class Suite(Mapping[str, Results], Tabular):
         ]
         header = [measure for part in parts.values() for measure in part.header[1:]]
         groups = [name for name, part in parts.items() for _ in part.header[1:]]
-        notices = (
-            each.subject.notice and f"{name}: {each.subject.notice}" for name, each in self.items()
-        )
+        remarks = {
+            name: f"{each.subject.protocol} {each.subject.notice}".strip()
+            for name, each in self.items()
+        }
+        notices = (f"{name}: {remark}" for name, remark in remarks.items() if remark)
         caption = " ".join(filter(None, [tables.legend(self._first), *notices]))
         return Table(["System", *header], rows, caption, groups=["", *groups])
 

@@ -131,6 +131,11 @@ class Verdict:
         ]
         if close := self.not_significantly_worse:
             sentences.append(f"Not significantly worse than {winner}: {some(close, _NAMES_SHOWN)}.")
+            if passed := [n for n in self.rivals[: self.rivals.index(close[-1])] if n not in close]:
+                sentences.append(
+                    f"{passed[0]} scores above {close[-1]} and yet is significantly worse, because "
+                    "its gap to the winner is steadier from topic to topic."
+                )
         else:
             sentences.append("Every other system is significantly worse.")
         if self.detectable:

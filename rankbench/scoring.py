@@ -36,7 +36,7 @@ def run(
 
     config = chosen_config(config)
     on_collection = f"-{Path(collection).stem.replace(':', '-')}" if collection else ""
-    out = out or Path("results", config.stem + on_collection)
+    out = out or Path("results", _experiment_name(config) + on_collection)
     with terminal.progress() as progress:
         results = run_experiment(config, collection, out, not no_report, jobs, progress, scheduler)
     terminal.warn(results.warnings)
@@ -46,6 +46,13 @@ def run(
         terminal.note(f"Expectation not met: {complaint}")
     if results.unmet:
         sys.exit(1)
+
+
+def _experiment_name(config: Path) -> str:
+    """Each folder's default config has the same name, so the folder's name tells them apart."""
+    from evaluation.experiment.bundled import DEFAULT_CONFIG
+
+    return (config.name == DEFAULT_CONFIG and config.parent.name.strip(".")) or config.stem
 
 
 @click.command("eval")

@@ -8,9 +8,9 @@ from typing import Any
 import click
 from click import argument, option
 
-from engine.errors import InputError, InputWarning, counted
+from engine.errors import InputError, InputWarning, counted, some
 from rankbench import terminal
-from rankbench.options import PATH, POSITIVE, SCHEDULER
+from rankbench.options import PATH, POSITIVE, SCHEDULER, chosen_config
 
 
 @click.command()
@@ -67,11 +67,14 @@ def search(
     explain: bool,
     as_json: bool,
 ) -> None:
-    """Search with BM25, or with a config's system."""
+    """Search with BM25, or with a config's system: by default, of rankbench.yaml."""
     from engine import Index, Retriever
     from evaluation import load_collection, load_system
+    from evaluation.experiment.bundled import DEFAULT_CONFIG
     from evaluation.experiment.loading import Searcher
 
+    if config or (not folder and not collection and Path(DEFAULT_CONFIG).is_file()):
+        config = chosen_config(config)
     if (folder and collection) or not (folder or collection or config):
         raise InputError("Say where to search: --index DIR, --collection NAME or --config FILE.")
     if system and not config:
@@ -89,6 +92,8 @@ def search(
             entry |= {"parts": parts, "added": explanation and explanation.added}
         print(json.dumps(found))
         return
+    if terms := searcher.terms(query):
+        terminal.note(f"Terms searched: {some(terms, 20)}")
     if not hits:
         terminal.note("No document matches.")
         return

@@ -4,7 +4,7 @@ import numpy as np
 from pydantic import Field
 
 from engine.arrays import owners
-from engine.feedback.contract import Evidence, Feedback, Matrix, divided
+from engine.feedback.contract import Evidence, Feedback, Matrix, divided, weighted_sums
 from engine.queries import Queries
 
 
@@ -21,7 +21,7 @@ class Bo1(Feedback):
 
     def rewrite(self, queries: Queries, evidence: Evidence) -> Matrix:
         view = queries.view
-        w = (evidence.relevant.sign() @ view.forward).tocsr()
+        w = weighted_sums(evidence.relevant.sign(), view.forward)
         mean = view.lists.cf[w.indices] / view.size
         w.data = w.data * np.log2((1 + mean) / mean) + np.log2(1 + mean)
         return (1 - self.weight) * _up_to_one(queries.matrix()) + self.weight * _up_to_one(

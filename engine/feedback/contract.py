@@ -47,6 +47,13 @@ class Feedback(Method):
         return kept
 
 
+def weighted_sums(weights: Matrix, documents: Matrix) -> Matrix:
+    """`weights @ documents`. SciPy would first convert every row, and not only those in use."""
+    used, columns = np.unique(weights.indices, return_inverse=True)
+    rows: Any = (weights.data, columns, weights.indptr)
+    return sparse.csr_array(rows, shape=(weights.shape[0], len(used))) @ documents[used]
+
+
 def divided(matrix: Matrix, per_row: Any) -> Matrix:
     return sparse.csr_array(matrix.multiply(ratio(1, per_row)[:, None]))
 

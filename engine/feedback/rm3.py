@@ -1,7 +1,7 @@
 from typing import ClassVar
 
 from engine.arrays import ratio
-from engine.feedback.contract import Evidence, Feedback, Matrix, summing_to_one
+from engine.feedback.contract import Evidence, Feedback, Matrix, summing_to_one, weighted_sums
 from engine.queries import Queries
 
 
@@ -18,5 +18,5 @@ class RM3(Feedback):
         view = queries.view
         per_word = evidence.relevant.tocsr(copy=True)
         per_word.data = ratio(per_word.data, view.bags.length[per_word.indices])
-        model = summing_to_one(self.strongest(per_word @ view.forward))
+        model = summing_to_one(self.strongest(weighted_sums(per_word, view.forward)))
         return (1 - self.weight) * summing_to_one(queries.matrix()) + self.weight * model

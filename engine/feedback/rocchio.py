@@ -3,7 +3,14 @@ from typing import ClassVar
 import numpy as np
 from pydantic import Field
 
-from engine.feedback.contract import Evidence, Feedback, Matrix, divided, summing_to_one
+from engine.feedback.contract import (
+    Evidence,
+    Feedback,
+    Matrix,
+    divided,
+    summing_to_one,
+    weighted_sums,
+)
 from engine.postings import Postings
 from engine.queries import Queries
 from engine.rankers.tfidf import TFIDF
@@ -28,7 +35,7 @@ class Rocchio(Feedback):
         view, query = queries.view, queries.matrix()
         vectors = view.derived("lnc", lambda: view.matrix(TFIDF().weight(Postings.of_all(view))))
         towards, away = (
-            summing_to_one(documents.sign()) @ vectors
+            weighted_sums(summing_to_one(documents.sign()), vectors)
             for documents in (evidence.relevant, evidence.rejected)
         )
         alpha = 1 - self.weight if self.alpha is None else self.alpha

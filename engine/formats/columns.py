@@ -31,7 +31,7 @@ class Kind:
         chosen = {field_name(name).partition(".")[0] for name in source.fields or ()}
         texts = frozenset({*self.titles, *self.texts, *chosen})
         ids = {*self.ids, *self.spare_ids, *map(field_name, filter(None, [source.id]))}
-        return Wanted(self.noun, texts | ids, texts, source.header)
+        return Wanted(self.noun, texts | ids, texts, source.header, frozenset(ids))
 
 
 DOCUMENTS = Kind(

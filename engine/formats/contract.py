@@ -34,6 +34,8 @@ class Wanted:
     """Those of the names that hold text to search."""
     header: bool | None = None
     """Whether a table has one; by default, that is worked out."""
+    ids: frozenset[str] = frozenset()
+    """Those of the names that may hold the id."""
 
 
 @lru_cache(maxsize=1024)

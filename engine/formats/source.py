@@ -98,6 +98,8 @@ def _format_of(file: File, wanted: Wanted) -> Format:
     unknown = InputError(
         f"{file} is in none of the formats that rankbench reads: {', '.join(known)}."
     )
+    if file.within and file.suffix == ".svg":  # XML with ids and text, and yet a picture
+        raise unknown
     try:
         found = recognised(file)
     except InputError:
@@ -144,4 +146,9 @@ def _usable(
             raise InputError(f"{file}: no text was found in it. Its fields are: {found}.")
         if len(first) == 1:
             first[0].fields["(file)"] = page_id(file)
+        elif not any(record.fields.keys() & {*wanted.ids, "1"} for record in first):
+            raise InputError(
+                f"{file}: its records have no id. Their fields are: {found}. "
+                "If one is the id, name it with the `id` key."
+            )
     return chain(first, records)

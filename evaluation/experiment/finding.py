@@ -1,8 +1,10 @@
 """Finds the collection that a name, a path or a config stands for."""
 
 from dataclasses import replace
+from itertools import takewhile
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from engine.errors import InputError, suggestion
 from evaluation.experiment.bundled import DEFAULT_CONFIG, collection_files
@@ -11,8 +13,12 @@ from evaluation.experiment.ir_datasets_export import PREFIX, IrDataset
 from evaluation.experiment.sections import Section
 
 
-def load_collection(name: str | PathLike[str], folder: Path = Path()) -> Collection:
-    """A name from `rankbench list collections`, `irds:NAME`, or a YAML file or its folder."""
+def load_collection(
+    name: str | PathLike[str] | dict[str, Any], folder: Path = Path()
+) -> Collection:
+    """A known name, `irds:NAME`, a YAML file or its folder, or a dict of such a file's keys."""
+    if isinstance(name, dict):
+        return collection_in(Section.of({"collection": name}, "the collection given", folder))
     if str(name).startswith(PREFIX):
         return _from_ir_datasets(str(name))
     known = collection_files()
@@ -65,12 +71,10 @@ def collection_in(config: Section, key: str = "collection") -> Collection:
     named = config.get(key)
     if isinstance(named, Section):
         documents = named.child("documents", "path").get("path")
-        title = (
-            (config.folder / documents).resolve().name
-            if isinstance(documents, str)
-            else "collection"
-        )
-        return Collection.parse(named, title)
+        if not isinstance(documents, str):
+            return Collection.parse(named, "collection")
+        before_any_glob = takewhile(lambda part: not {*"*?["} & {*part}, Path(documents).parts)
+        return Collection.parse(named, config.folder.joinpath(*before_any_glob).resolve().name)
     if not isinstance(named, str | PathLike):
         raise config.error(key, "name a collection, as in 'collection: cranfield'.")
     with config.blamed(key):

@@ -5,8 +5,10 @@ from os import PathLike
 
 from engine.errors import InputError, suggestion
 from engine.index import Index
+from engine.interactive.batch import typed
 from engine.run import Hit
 from engine.systems.contract import Explanation, System
+from engine.systems.retriever import Retriever
 from evaluation.experiment.bench import Bench
 from evaluation.experiment.config import Config, ConfigSource
 from evaluation.experiment.costs import can_search
@@ -23,6 +25,16 @@ class Searcher:
 
     def explain(self, query: str, depth: int = 10) -> Explanation:
         return self.system.explain(self.index, query, depth)
+
+    def terms(self, query: str) -> list[str]:
+        """What analysis leaves of the query, without the terms that no document holds."""
+        batch = typed(self.index, query)
+        analysed = (
+            batch.queries(part.analysis)
+            for part in self.system.all_systems()
+            if isinstance(part, Retriever) and part.ranker.weighs_terms
+        )
+        return sorted({term for each in analysed for term in each.names.gather(each.terms)})
 
 
 def load_system(

@@ -1,12 +1,13 @@
 """Runs an experiment: every system on one collection, scored on the same topics."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from os import PathLike
 from pathlib import Path
 
-from engine.errors import counted
+from engine.errors import counted, some
 from engine.hashes import versions
 from engine.workers import Workers, workers
 from evaluation.data.ids import trec_form, trec_list
@@ -100,7 +101,7 @@ def run_config(
     bench = Bench(experiment, threads)
     if team:
         _hand_out(bench, team)
-    systems = {}
+    systems, systems_with = {}, defaultdict(list)
     for done, (name, recipe) in enumerate(experiment.systems.items(), 1):
         progress(f"{'Fitting' if recipe.learns else 'Running'} {name}", done, steps)
         outcome = bench.outcome(recipe)
@@ -110,7 +111,13 @@ def run_config(
         systems[name] = SystemResult(
             outcome.run, rankings, scores, outcome.settings, outcome.cost, variant, outcome.tuning
         )
-        warnings += problems
+        for problem in problems:
+            systems_with[problem.removeprefix(name)].append(name)
+    # What the systems share is said once.
+    warnings += [
+        "Each of " * (len(names) > 1) + some(names, 3) + problem
+        for problem, names in systems_with.items()
+    ]
     return _results(bench, systems, warnings)
 
 

@@ -11,6 +11,9 @@ from itertools import groupby, zip_longest
 
 MARKS = {"better": "+", "worse": "-"}
 _LATEX_MARKS = {"better": r"\rlap{$^\uparrow$}", "worse": r"\rlap{$^\downarrow$}"}
+_LATEX_LINE = 345
+_LATEX_SIZES = {"small": 5.0, "footnotesize": 4.6, "scriptsize": 4.3}
+"""Points: of the article class's line, and of an average character in each size."""
 _LATEX = {
     **{character: "\\" + character for character in "&%$#_{}"},
     # After a row's closing backslashes, LaTeX would read these as its arguments.
@@ -137,16 +140,29 @@ class Table:
         caption = re.sub(
             r"\\\{(better|worse)\\\}", lambda found: arrows[found[0]], _latex(self.caption)
         )
+        if any(isinstance(cell, Number) and cell.best for row in self.rows for cell in row):
+            caption = f"{caption} The best figures are in bold.".strip()
         lines = [
             r"\begin{table}",
             r"\centering",
             *[rf"\caption{{{caption}}}"] * bool(caption),
+            *self._latex_size(),
             rf"\begin{{tabular}}{{{columns}}}",
             *(r"\hline", header, r"\hline", *rows, r"\hline"),
             r"\end{tabular}",
             r"\end{table}",
         ]
         return "\n".join(lines) + "\n"
+
+    def _latex_size(self) -> list[str]:
+        """The largest type in which the table fits the line, by a rough count of points."""
+        columns = zip(self.header, *self.plain_rows(), strict=True)
+        characters = sum(max(map(len, column)) for column in columns)
+        if 5.5 * characters + 12 * len(self.header) <= _LATEX_LINE:
+            return []
+        room = (_LATEX_LINE - 8 * len(self.header)) / characters
+        size = next((name for name, width in _LATEX_SIZES.items() if width <= room), "tiny")
+        return [rf"\{size}\setlength{{\tabcolsep}}{{4pt}}"]
 
 
 def _with_marks(caption: str, marks: dict[str, str]) -> str:

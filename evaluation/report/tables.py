@@ -123,9 +123,48 @@ def by_axis(results: Results) -> Iterator[tuple[str, Table]]:
             yield f"{family} by {axis}", _axis_table(results, axis, members)
         if len(axes) > 1:
             yield f"{family} grid", _grid_table(results, axes, members)
+    if len(families) > 1 and (table := _shared_axes_table(results, families)):
+        yield "across systems", table
 
 
 Members = list[tuple[dict[str, str], SystemResult]]
+_MOST_COMBINATIONS = 12
+
+
+def _shared_axes_table(results: Results, families: dict[str, Members]) -> Table | None:
+    """Such as rankers down and preprocessing across: a column per setting that all vary."""
+    axes = [list(members[0][0]) for members in families.values()]
+    shared = [axis for axis in axes[0] if all(axis in each for each in axes)]
+    grid: dict[tuple[str, ...], dict[str, SystemResult]] = defaultdict(dict)
+    for family, members in families.items():
+        for values, system in members:
+            own = [value for axis, value in values.items() if axis not in shared]
+            grid[(" ".join([family, *own]),)][", ".join(values[axis] for axis in shared)] = system
+    if not shared or len({column for row in grid.values() for column in row}) > _MOST_COMBINATIONS:
+        return None
+    return _cross_table(results, ["System"], grid, f"by {', '.join(shared)}")
+
+
+def _cross_table(
+    results: Results,
+    down: list[str],
+    grid: dict[tuple[str, ...], dict[str, SystemResult]],
+    subject: str,
+) -> Table:
+    measure = results.measures[0]
+    systems = [system for row in grid.values() for system in row.values()]
+    top = max(measure.sign * system.scores[str(measure)] for system in systems)
+
+    def cell(system: SystemResult) -> Number:
+        value = system.scores[str(measure)]
+        return Number(value, figure(value), best=measure.sign * value == top)
+
+    columns = list(dict.fromkeys(column for row in grid.values() for column in row))
+    rows: list[list[Cell]] = [
+        [*key, *(cell(row[column]) if column in row else "" for column in columns)]
+        for key, row in grid.items()
+    ]
+    return Table([*down, *columns], rows, f"{measure} {subject}.")
 
 
 def _axis_table(results: Results, axis: str, members: Members) -> Table:
@@ -143,17 +182,12 @@ def _axis_table(results: Results, axis: str, members: Members) -> Table:
 
 def _grid_table(results: Results, axes: list[str], members: Members) -> Table:
     """The axis with the fewest values runs across, so that the table stays narrow."""
-    measure = results.measures[0]
     across = min(reversed(axes), key=lambda axis: len({values[axis] for values, _ in members}))
     down = [axis for axis in axes if axis != across]
-    top = max(measure.sign * system.scores[str(measure)] for _, system in members)
-    grid: dict[tuple[str, ...], dict[str, Cell]] = defaultdict(dict)
+    grid: dict[tuple[str, ...], dict[str, SystemResult]] = defaultdict(dict)
     for values, system in members:
-        value = system.scores[str(measure)]
-        cell = Number(value, figure(value), best=measure.sign * value == top)
-        grid[tuple(values[axis] for axis in down)][f"{across}={values[across]}"] = cell
-    rows: list[list[Cell]] = [[*key, *cells.values()] for key, cells in grid.items()]
-    return Table([*down, *next(iter(grid.values()))], rows, f"{measure} of each combination.")
+        grid[tuple(values[axis] for axis in down)][f"{across}={values[across]}"] = system
+    return _cross_table(results, down, grid, "of each combination")
 
 
 def fold_choices(results: Results) -> Iterator[tuple[str, Table]]:
@@ -173,7 +207,10 @@ def fold_choices(results: Results) -> Iterator[tuple[str, Table]]:
         ]
         header = ["Fold", "Topics", *refitted, f"Training {results.measures[0]}"]
         final = ", ".join(f"{axis} {value}" for axis, value in refitted.items())
-        caption = (
-            f"{name}: each fold's settings were chosen on other topics. Refitted on all: {final}."
+        chosen = (
+            "each fold's settings were chosen on other topics"
+            if len(rows) > 1
+            else "chosen on the training topics"
         )
+        caption = f"{name}: {chosen}. Refitted on all topics: {final}."
         yield name, Table(header, rows, caption)

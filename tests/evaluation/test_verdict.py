@@ -81,3 +81,11 @@ def test_tie_bounds_equal_the_extremes_over_all_orders(grades, scores):
         assert dict(bound) == pytest.approx(
             {name: extreme(f[name] for f in figures) for name in bound}
         )
+
+
+def test_a_steady_small_loss_beside_an_erratic_larger_one_is_explained():
+    runs = {"best": run("ab"), "steady": run("anb"), "erratic": run(*["ab"] * 4, "n")}
+    few = {topic: QRELS[topic] for topic in list(QRELS)[:10]}
+    verdict = compare(few, runs, ["AP"]).verdict  # AP: 1, 5/6 and 4/5
+    assert verdict.not_significantly_worse == ["erratic"]
+    assert "steady scores above erratic and yet is significantly worse" in str(verdict)

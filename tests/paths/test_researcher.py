@@ -92,9 +92,11 @@ def test_from_one_config_to_a_table_and_a_notebook(
         monkeypatch.setenv(name, str(tmp_path / name))
     cells = [nbformat.v4.new_code_cell(source) for source in guide["paper.ipynb"].split("\n\n")]
     notebook = NotebookClient(nbformat.v4.new_notebook(cells=cells), timeout=300).execute()
-    for cell in notebook.cells:
+    imports, *shown = notebook.cells
+    assert not imports.outputs
+    for cell in shown:
         assert [output.output_type for output in cell.outputs] == ["execute_result"], cell.outputs
-    combined, single, plot, means, per_topic = (cell.outputs[0].data for cell in notebook.cells)
+    combined, single, plot, means, per_topic = (cell.outputs[0].data for cell in shown)
     figure = f"{results['nfcorpus']['systems']['rm3']['mean']['AP']:.4f}"
     assert figure in combined["text/html"]
     assert "Winner: rm3" in single["text/html"]

@@ -36,13 +36,15 @@ def test_from_cranfield_to_the_hand_in(public_data, guide, save, write, succeed)
     systems = json.loads((OUT / "results.json").read_text(encoding="utf-8"))["systems"]
     assert len(systems) == 24
 
+    table = pl.read_csv(OUT / "tables/vary-across-systems.csv")
+    assert table.shape == (6, 5)
     for name, row in [
-        ("tfidf", "tfidf[scheme=lnc.ltc,"),
+        ("tfidf lnc.ltc", "tfidf[scheme=lnc.ltc,"),
         ("bm25", "bm25["),
         ("handout", "handout["),
     ]:
         figure = systems[f"{row}stopwords=none,stemmer=porter]"]["mean"]["AP"]
-        assert f"{figure:.4f}" in (OUT / f"tables/vary-{name}-grid.md").read_text(encoding="utf-8")
+        assert table.filter(System=name)["none, porter"].item() == pytest.approx(figure)
 
     assert (OUT / "plots/precision-recall.png").read_bytes().startswith(b"\x89PNG")
     curves = pl.read_csv(OUT / "plots/precision-recall.csv").drop("System")

@@ -167,3 +167,16 @@ def test_the_robust03_runs_match_trec_eval(rankbench, public_data):
     means = [system["mean"].values() for system in results["systems"].values()]
     assert [[round(mean, 4) for mean in row] for row in means] == list(expected.values())
     assert (results["winner"], results["baseline"]) == (runs[0].name, runs[1].name)
+
+
+def test_a_folders_config_is_found_and_names_its_results(rankbench, write):
+    write("site/docs/a.txt", "can't log in with C++")
+    write("site/topics.tsv", "1\tlog\n2\tzebra\n")
+    write("site/qrels", "1 0 a 1\n2 0 a 1\n")
+    collection = "{documents: docs/*.txt, topics: topics.tsv, judgments: qrels}"
+    write("site/rankbench.yaml", f"collection: {collection}\nsystems: {{bm25: {{}}, dph: {{}}}}")
+    ran = rankbench("run", "site", "--no-report")
+    assert ran.out.startswith("docs, 1 document")
+    assert "Warning: Each of bm25, dph has no results for 1 judged topic" in ran.err
+    assert Path("results/site/results.json").exists()
+    assert "Terms searched: c, log\n" in rankbench("search", "the C++ logs", "--config", "site").err

@@ -184,6 +184,8 @@ def test_every_file_of_a_folder_is_indexed_or_listed(write, packing):
         "old.txt": b"caf\xe9",
         ".secret": "x",
         "package.json": '{"name": "x"}',
+        "chart.svg": '<?xml version="1.0"?><svg><g id="a"><text>a</text></g><g id="b"><text>b</text></g></svg>',
+        "menu.json": '[{"text": "Home"}, {"text": "About"}]',
     }
     for name, content in left_out.items():
         write(f"site/docs/{name}", content)
