@@ -2,8 +2,6 @@
 
 import io
 import json
-import os
-import subprocess
 import sys
 import time
 from pathlib import Path
@@ -30,6 +28,13 @@ times = []
 for _ in range(4):
     start = time.perf_counter(); index.run(topics); times.append(time.perf_counter() - start)
 print(f"{min(times):.2f} s, {len(index.view().terms):,} terms")
+"""
+
+# From a small process, since Linux starts a child's peak at its parent's.
+PEAK_KIB = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 
 
@@ -74,12 +79,8 @@ def experiment(title: str, folder: Path, systems: dict) -> None:
 
 def measure(title: str, *arguments) -> None:
     start = time.perf_counter()
-    process = subprocess.Popen(
-        [*RANKBENCH, *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
+    peak = int(output(sys.executable, "-c", PEAK_KIB, *RANKBENCH, *arguments))
     print(
-        f"{title}: {time.perf_counter() - start:.1f} s, {usage.ru_maxrss * 1024 / 1e9:.2f} GB",
+        f"{title}: {time.perf_counter() - start:.1f} s, {peak * 1024 / 1e9:.2f} GB",
         flush=True,
     )

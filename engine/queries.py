@@ -93,12 +93,14 @@ class Queries:
     @cached_property
     def own_postings(self) -> Postings:
         """A pair for each entry."""
+        # Not `self` in the lambdas: that cycle would keep every posting's statistics alive.
+        wordings, texts = self.wordings, self.texts
         bags = Bags(
             len(self),
             owners(self.starts),
             self.counts,
-            lambda: np.array(list(map(len, self.wordings)), dtype=np.float64),
-            lambda: np.array(list(map(len, self.texts)), dtype=np.float64),
+            lambda: np.array(list(map(len, wordings)), dtype=np.float64),
+            lambda: np.array(list(map(len, texts)), dtype=np.float64),
         )
         return Postings(self.view, self.lists, self.terms, self.view.bags, bags)
 

@@ -29,7 +29,6 @@ from evaluation.experiment.config import Config
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-NOT_YET_WRITTEN = {"cluster.md", "speed.md", "guides.md", "report.png"}
 
 each_page = pytest.mark.parametrize("path", PAGES, ids=lambda path: str(path.relative_to(ROOT)))
 
@@ -102,7 +101,7 @@ def test_relative_links_resolve(path):
         link = token.attrs.get("href") or token.attrs.get("src")
         if link and not (address := urlparse(link)).scheme:
             target = path.parent / address.path if address.path else path
-            assert target.exists() or target.name in NOT_YET_WRITTEN, link
+            assert target.exists(), link
             assert not address.fragment or address.fragment in anchors(target), link
 
 
