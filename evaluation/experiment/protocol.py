@@ -72,22 +72,28 @@ class Protocol:
             raise InputError("Every relevant document has been seen. Lower `residual`.")
         return Judgments.of(rest)
 
-    def training_topics(self, judged: Sequence[str]) -> list[str]:
-        """Those that `train_topics` names; "1-50" is a range, and "50%" a seeded share."""
+    def named_topics(self, judged: Sequence[str]) -> dict[str, set[str]]:
+        """What each of `train_topics` names; "1-50" is a range, and "50%" a seeded share."""
         names = trec_list(self.train_topics)
         padded, known = padding_matches(names, judged), set(judged)
-        chosen: set[str] = set()
-        for name in (padded.get(name, name) for name in names):
+
+        def named(name: str) -> set[str]:
             if name not in known and (ends := re.fullmatch(r"(\d+)-(\d+)", name)):
                 numbers = range(int(ends[1]), int(ends[2]) + 1)
-                chosen |= {topic for topic in judged if topic.isdecimal() and int(topic) in numbers}
-            elif name not in known and (share := re.fullmatch(r"(\d{1,2})%", name)):
-                chosen |= set(self._shuffled(judged)[: round(len(judged) * int(share[1]) / 100)])
-            else:
-                chosen |= {name} & known
-        if names and not chosen:
+                return {topic for topic in judged if topic.isdecimal() and int(topic) in numbers}
+            if name not in known and (share := re.fullmatch(r"(\d{1,2})%", name)):
+                return set(self._shuffled(judged)[: round(len(judged) * int(share[1]) / 100)])
+            return {name} & known
+
+        return {name: named(padded.get(name, name)) for name in names}
+
+    def training_topics(self, judged: Sequence[str]) -> list[str]:
+        named = self.named_topics(judged)
+        chosen = {topic for topics in named.values() for topic in topics}
+        if named and not chosen:
             raise InputError(
-                f"No training topic is judged. They are {some(names)}; the judged, {some(judged)}."
+                f"No training topic is judged. They are {some(list(named))}; the judged, "
+                f"{some(judged)}."
             )
         if len(chosen) == len(judged):
             raise InputError("Every judged topic is a training topic, so none is left to score.")

@@ -99,6 +99,9 @@ def run_config(
         experiment = replace(experiment, collection=collection.refreshed(pending=pending))
     warnings += checks.judgment_warnings(experiment.collection)
     bench = Bench(experiment, threads)
+    named = experiment.protocol.named_topics(bench.collection.judgments.topics)
+    if unknown := [name for name, topics in named.items() if not topics]:
+        warnings.append(f"These `train_topics` name no judged topic: {some(unknown)}.")
     if team:
         _hand_out(bench, team)
     systems, systems_with = {}, defaultdict(list)

@@ -97,3 +97,10 @@ def test_it_stops_where_figures_would_be_meaningless(fruit, write, qrels, messag
     write("qrels.txt", qrels)
     with pytest.raises(InputError, match=message):
         run_experiment(config())
+
+
+def test_a_training_topic_that_does_not_exist_is_named(fruit):
+    config = {"collection": str(fruit), "systems": {"bm25": {}}, "train_topics": ["q1", "q22"]}
+    results = run_experiment(config)
+    assert results.topics == ["q2"]
+    assert "These `train_topics` name no judged topic: q22." in results.warnings
