@@ -3,7 +3,6 @@
 import threading
 import warnings
 from collections.abc import Collection, Mapping
-from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
 from os import PathLike
@@ -22,7 +21,7 @@ from engine.rankers.bm25 import BM25
 from engine.rankers.contract import Ranker
 from engine.run import Hit, Run
 from engine.snapshot import Snapshot
-from engine.store import commits
+from engine.store import commits, contents
 from engine.view import View
 from engine.words import MAY_BE_SYNTAX
 from engine.workers import Workers
@@ -68,9 +67,7 @@ class Index:
         if isinstance(add, str | PathLike):
             add = Source(add)
         if isinstance(add, Source) and add.fields is None:
-            with suppress(InputError):  # there may be no index yet
-                if set(fields := cls(Path(folder)).fields) - {"title", "text"}:
-                    add = replace(add, fields=fields)  # those that it was built with
+            add = replace(add, fields=contents.chosen_fields(Path(folder)))
         return cls._commit(Path(folder), add, ids, False, workers)
 
     @classmethod
@@ -90,6 +87,8 @@ class Index:
             clear,
             workers,
         )
+        if (fields := add.fields if isinstance(add, Source) else None) or clear:
+            contents.keep_chosen_fields(folder, fields)
         if skipped:
             message = f"{counted(len(skipped), 'file')} not indexed; see `skipped`. {skipped[0]}"
             warnings.warn(message, InputWarning, stacklevel=3)

@@ -63,18 +63,24 @@ def _load(kind: str, model: str) -> Any:
         ) from None
 
 
-def document_embeddings(method: NeuralMethod, texts: Sequence[str]) -> NDArray[np.float32]:
+def document_embeddings(
+    method: NeuralMethod, texts: Sequence[str], prompt: str | None
+) -> NDArray[np.float32]:
     """Each text is embedded once, ever: a changed collection pays only for what changed."""
-    file = cache_folder() / "embeddings" / f"{value_hash(method.fingerprint())}.sqlite"
+    file = cache_folder() / "embeddings" / f"{value_hash(method.fingerprint(), prompt)}.sqlite"
     file.parent.mkdir(parents=True, exist_ok=True)
     try:
-        return _embeddings(method, texts, file)
+        return _embeddings(method, texts, prompt, file)
+    except sqlite3.OperationalError as error:  # locked or full, and still sound
+        raise InputError(f"Cannot use {file}: {error}.") from None
     except sqlite3.DatabaseError:  # damaged
         file.unlink()
-        return _embeddings(method, texts, file)
+        return _embeddings(method, texts, prompt, file)
 
 
-def _embeddings(method: NeuralMethod, texts: Sequence[str], file: Path) -> NDArray[np.float32]:
+def _embeddings(
+    method: NeuralMethod, texts: Sequence[str], prompt: str | None, file: Path
+) -> NDArray[np.float32]:
     keys = [hashlib.sha256(text.encode()).digest() for text in texts]
     with closing(sqlite3.connect(file, timeout=600)) as store:
         store.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
@@ -89,7 +95,7 @@ def _embeddings(method: NeuralMethod, texts: Sequence[str], file: Path) -> NDArr
             batch = queue[start : start + _TEXTS_PER_COMMIT]
             encoder = method.loaded("SentenceTransformer")
             vectors = encoder.encode_document(
-                [missing[key] for key in batch], show_progress_bar=False
+                [missing[key] for key in batch], prompt=prompt, show_progress_bar=False
             )
             with store:
                 rows = zip(batch, map(bytes, vectors.astype(np.float32)), strict=True)

@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from engine.errors import InputError, suggestion
+from engine.run import Run
 from evaluation.data.judgments import Judgments
 from evaluation.data.runs import as_run
 from evaluation.judge import Judge
 from evaluation.measures.contract import Measure
-from evaluation.measures.names import DEFAULT_MEASURES, parse_measures
+from evaluation.measures.names import DEFAULT_MEASURES, parse_measures, rating_first
 from evaluation.results import Results, Subject, SystemResult
 from evaluation.scores import Scores
 from evaluation.statistics.settings import Statistics
@@ -28,7 +29,7 @@ def compare(
 
     The baseline is one of the runs, or a further file; by default it is the first run.
     """
-    chosen = parse_measures(measures)
+    chosen = rating_first(parse_measures(measures))
     named: Mapping[str, Any]
     if isinstance(runs, Mapping):
         named = runs
@@ -39,7 +40,8 @@ def compare(
     if not named:
         raise InputError("Give at least one run.")
     baseline_name = _name_of(baseline, named)
-    judge = Judge(Judgments.of(judgments), documents)
+    indexed = (len(run.ids) for run in named.values() if isinstance(run, Run) and run.from_index)
+    judge = Judge(Judgments.of(judgments), documents or next(indexed, None))
     systems, warnings = {}, list(judge.warnings)
     for name, given in named.items():
         run = as_run(given)

@@ -175,10 +175,11 @@ class Results(Tabular):
         values = self.systems[system].scores.contributions[str(measure)]
         return student.interval(values, self.statistics.alpha)
 
-    def as_first_measure_sees(self, system: str) -> Rankings:
-        """A system's whole rankings, with the first measure's idea of what is relevant."""
-        level = getattr(self.measures[0], "rel", None)
-        return self.systems[system].rankings.seen_as(level, None, judged_only=False)
+    def as_first_measure_sees(self, system: str, keep_unjudged: bool = False) -> Rankings:
+        """A system's whole rankings, with the first measure's `rel` and `judged_only`."""
+        first = self.measures[0]
+        level, judged_only = getattr(first, "rel", None), first.judged_only and not keep_unjudged
+        return self.systems[system].rankings.seen_as(level, None, judged_only)
 
     @cached_property
     def curves(self) -> dict[str, Floats]:

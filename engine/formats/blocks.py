@@ -26,12 +26,16 @@ class Blocks(Format):
         return begins_so and 2 <= len(numbers) < len(lines) and numbers[1] > numbers[0]
 
     def records(self, file: File, wanted: Wanted) -> Iterator[Record]:
-        start, id, size = 0, "", 0
+        start, id, size, previous = 0, "", 0, -2
         lines: list[str] = []
         for number, line in enumerate(file.lines(), 1):
             # Right below a heading, a number is the text, as in the query "1984".
-            if len(line) < 30 and (found := _HEADING.fullmatch(line)) and (not start or lines):
+            found = _HEADING.fullmatch(line) if len(line) < 30 else None
+            if found and start and not lines and int(found[1]) == previous + 1 != int(id):
+                raise file.error(start, "this number could be an id, or part of the text above")
+            if found and (not start or lines):
                 if start:
+                    previous = int(id)
                     yield Record(start, {"id": id, "text": "\n".join(lines)})
                 start, id, size, lines = number, found[1], 0, []
             elif line.strip() and not _ENDING.fullmatch(line):

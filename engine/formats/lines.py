@@ -8,8 +8,11 @@ _NUMBERED = re.compile(
     r"(?:(?i:query|topic|question)\s+)?([A-Za-z]{0,8}[-_]?\d+(?:[-_.]\d+)*)(?:\s*[.:)]\s+|[:)]|\s+)(.*)"
 )
 
-
-_HEADING = re.compile(r"(?i)\b(queries|topics)\b|:$")
+_HEADING = re.compile(
+    r"(?i)\W*((test|sample|example|search|evaluation|my|the|list of) )*(queries|topics)"
+    r"( (for )?\S*\d\S*)?\W*|.*:"
+)
+_MAYBE_HEADING = re.compile(r"(?i)\b(queries|topics)\b")
 
 
 class Lines(Format):
@@ -24,7 +27,16 @@ class Lines(Format):
         lines = [(n, line.strip()) for n, line in enumerate(file.lines(), 1) if line.strip()]
         lines = [(n, line) for n, line in lines if not line.startswith("# ")]
         first_line = lines[0][1] if lines[1:] and not _NUMBERED.fullmatch(lines[0][1]) else ""
-        if field_name(first_line) in wanted.names or _HEADING.search(first_line):
+        if field_name(first_line) in wanted.names or _HEADING.fullmatch(first_line):
+            lines = lines[1:]
+        elif _MAYBE_HEADING.search(first_line):
+            # A wrong guess would give every topic its neighbour's judgments.
+            if not _NUMBERED.fullmatch(lines[1][1]):
+                raise file.error(
+                    lines[0][0],
+                    "this could be a heading or the first text. Number the lines, or begin a "
+                    "heading with '# '",
+                )
             lines = lines[1:]
         numbered = [_NUMBERED.fullmatch(line) for _, line in lines]
         if 2 * sum(map(bool, numbered)) <= len(lines):

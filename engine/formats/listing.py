@@ -3,11 +3,11 @@
 import glob
 import io
 import os
+import posixpath
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import takewhile
 from pathlib import Path, PurePath, PurePosixPath
 from typing import IO
 
@@ -120,14 +120,7 @@ def _chosen_members(archive: File, inner: PurePosixPath, skip: Skip) -> Iterator
     if not members:
         raise InputError(f"There is no file at {archive.path / inner}.")
     # Ids start below the folder that holds everything, as if that folder had been named.
-    shared = len(
-        list(
-            takewhile(
-                lambda parts: len(set(parts)) == 1,
-                zip(*(name.parent.parts for name in members), strict=False),
-            )
-        )
-    )
+    shared = len(PurePosixPath(posixpath.commonpath([name.parent for name in members])).parts)
     for name, open_member in members.items():
         within = PurePosixPath(*name.parts[shared:]) if len(members) > 1 else None
         yield File(archive.path / name, open_member, archive.encoding, within)

@@ -95,8 +95,7 @@ def _document(body: str) -> dict[str, str]:
         if text:
             name = DOCUMENT_FIELDS.get(outer, outer if has_text and outer else "text")
             # Such as the DOCID that the LA Times has beside its DOCNO.
-            is_reserved = outer not in DOCUMENT_FIELDS and name == outer != "" and name in _RESERVED
-            parts.setdefault(f"other_{name}" if is_reserved else name, []).append(text)
+            parts.setdefault(f"other_{name}" if name in _RESERVED else name, []).append(text)
     return {"text": ""} | {name: "\n".join(texts) for name, texts in parts.items()}
 
 

@@ -33,6 +33,7 @@ def parsed(query: str, fields: list[str]) -> Any | None:
     for plugin in (qparser.SingleQuotePlugin, qparser.RangePlugin, qparser.EveryPlugin):
         parser.remove_plugin_class(plugin)
     parser.replace_plugin(qparser.FieldsPlugin(rf"(?i)(?<!\w)(?P<text>{names}):(?=\S)"))
+    parser.replace_plugin(qparser.OperatorsPlugin(Require=None))
     parser.add_plugin(qparser.FuzzyTermPlugin())
     try:
         # A question's mark is not a wildcard.
@@ -54,6 +55,11 @@ def _walk(node: Any) -> Any:
     yield node
     for child in node.children():
         yield from _walk(child)
+
+
+def _without_brackets_around_not(node: Any) -> Any:
+    is_bracketed = type(node) is nodes.Or and len(node) == 1 and isinstance(node[0], nodes.Not)
+    return node[0] if is_bracketed else node
 
 
 class Interpretation:
@@ -101,13 +107,14 @@ class Interpretation:
 
     def _group(self, children: list[Any], join: Any, boost: float, is_strict: bool) -> Bools | None:
         """NOT takes away from its group, as people mean it: "a NOT b" is not "a OR NOT b"."""
+        children = list(map(_without_brackets_around_not, children))
         wanted = [
             self._matches(c, boost, is_strict) for c in children if not isinstance(c, nodes.Not)
         ]
         unwanted = [self._matches(c.query, 0, True) for c in children if isinstance(c, nodes.Not)]
         masks = [mask for mask in wanted if mask is not None]
         excluded = [~mask for mask in unwanted if mask is not None]
-        parts = [reduce(join, masks)] * bool(masks) + excluded if masks else excluded
+        parts = [reduce(join, masks), *excluded] if masks else excluded
         return reduce(np.logical_and, parts) if parts else None
 
     def _term(self, text: str, field: str | None, boost: float, is_strict: bool) -> Bools | None:

@@ -39,13 +39,17 @@ class Dense(NeuralMethod, Ranker):
             return ratio(vectors, 1 if encoder.similarity_fn_name == "dot" else lengths)
 
         def embed_documents() -> Floats:
-            texts = [self.document_prefix + snapshot.text(id) for id in snapshot.ids]
-            return scaled(document_embeddings(self, texts))
+            texts = [snapshot.text(id) for id in snapshot.ids]
+            return scaled(document_embeddings(self, texts, self.document_prefix or None))
 
         documents = queries.view.derived((self.model, self.document_prefix), embed_documents)
         # One at a time: padding in a batch would make a topic's scores depend on its neighbours.
-        texts = [self.query_prefix + text for text in queries.texts]
-        vectors = scaled(encoder.encode_query(texts, batch_size=1, show_progress_bar=False))
+        prompt = self.query_prefix or None  # in place of the model's own, and not on top of it
+        vectors = scaled(
+            encoder.encode_query(
+                queries.texts, prompt=prompt, batch_size=1, show_progress_bar=False
+            )
+        )
         vectors[[not text.strip() for text in queries.texts]] = 0
         rows = nearest(vectors, documents, depth, threads)
         return Run(queries.topics, *rows, snapshot.ids, from_index=True)

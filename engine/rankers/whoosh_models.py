@@ -9,9 +9,9 @@ from whoosh.searching import Searcher
 from engine.arrays import Floats, Ints, totals
 from engine.queries import Queries
 from engine.rankers.contract import Ranker
+from engine.rankers.whoosh_reader import whoosh_reader
 from engine.run import Run
 from engine.settings import AnyCase
-from engine.store.searcher import whoosh_reader
 from engine.view import View
 
 # Each model's class, and our names for its parameters. Whoosh's DFree crashes, so it is not here.

@@ -71,7 +71,7 @@ def commit(
     with _writing(folder) as segments:
         with _reading(folder):
             earlier = [] if clear else [SegmentFiles(folder, segment) for segment in segments]
-        if missing := _delete(earlier, pl.Series(list(delete), dtype=pl.String)):
+        if missing := _delete(earlier, pl.Series(list(dict.fromkeys(delete)), dtype=pl.String)):
             raise InputError(f"Nothing was changed: {folder} has no document {some(missing)}.")
 
         def replacing() -> Iterator[pl.DataFrame]:
@@ -119,11 +119,7 @@ def _delete(segments: list[SegmentFiles], ids: pl.Series) -> list[str]:
         for row in (files.ids.gather(nearest) == ids).arg_true():
             is_missing[row] &= files.segment.is_deleted(nearest[row])
             files.segment.delete_document(nearest[row])
-    return (
-        ids.filter(is_missing)
-        .filter(~ids.filter(is_missing).is_in(ids.filter(~is_missing).implode()))
-        .to_list()
-    )
+    return ids.filter(is_missing).to_list()
 
 
 def _compacted(folder: Path, segments: list[SegmentFiles]) -> list[ArraySegment]:

@@ -5,6 +5,7 @@ import os
 import pickle
 import re
 import struct
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from engine.store.segment import ArraySegment
 FORMAT_VERSION = 1
 MARKER = "rankbench.json"
 """Holds the format version, outside the pickle, so that any later format can be told apart."""
+_CHOSEN_FIELDS = "fields.json"
 _TOC_HEADER = re.compile(b"[\x00-\x7f]{3}" + re.escape(struct.pack("!ii", -12345, -111)))
 """Whoosh reads its older formats with an unpickler of its own, so only this one is let in."""
 
@@ -88,6 +90,21 @@ def open_index(folder: Path) -> FileIndex:
             f"{FORMAT_VERSION}. Upgrade rankbench."
         )
     return FileIndex(_GuardedStorage(str(folder)), schema_for([]))
+
+
+def chosen_fields(folder: Path) -> list[str] | None:
+    """The `fields` that the documents were read with, so that an update reads its own alike."""
+    file = folder / _CHOSEN_FIELDS
+    return json.loads(file.read_bytes()) if file.is_file() else None
+
+
+def keep_chosen_fields(folder: Path, fields: Sequence[str] | None) -> None:
+    if not fields:
+        (folder / _CHOSEN_FIELDS).unlink(missing_ok=True)
+        return
+    aside = folder / f"{_CHOSEN_FIELDS}.{os.getpid()}"
+    aside.write_text(json.dumps(list(fields)))
+    aside.replace(folder / _CHOSEN_FIELDS)
 
 
 def no_index(folder: Path) -> InputError:

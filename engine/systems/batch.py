@@ -44,7 +44,7 @@ class Batch:
         """No system returns a topic's `hidden` documents."""
         self.index, self.threads, self.hidden, self.marked = index, threads, hidden, marked
         self.topics = {str(topic): text for topic, text in topics.items()}
-        self._shared: dict[Hashable, Any] = {}
+        self._shared: LRUCache[Hashable, Any] = LRUCache(_THINGS_KEPT)
 
     @cached_property
     def _runs(self) -> "LRUCache[str, Run]":
@@ -68,10 +68,9 @@ class Batch:
 
     def shared(self, key: Hashable, make: Callable[[], Work]) -> Work:
         """Keeps the few things that were used last."""
-        work: Work = self._shared.pop(key) if key in self._shared else make()
-        self._shared[key] = work
-        if len(self._shared) > _THINGS_KEPT:
-            del self._shared[next(iter(self._shared))]
+        if key not in self._shared:
+            self._shared[key] = make()
+        work: Work = self._shared[key]
         return work
 
     def ranked(self, ranker: Ranker, queries: Queries, depth: int) -> Run:

@@ -26,9 +26,8 @@ def trec_form(ids: pl.Series) -> pl.Series:
     """
     if not ids.str.contains(r"[\s\x1c-\x1f\uff10-\uff19]|^#(#|$)").any():
         return ids
-    return ids.str.replace_many(_WHITESPACE | _WIDE_DIGITS).str.replace(
-        r"^#(#|$)", "%23$1"
-    )  # not a comment
+    # A leading "#" would read as a comment.
+    return ids.str.replace_many(_WHITESPACE | _WIDE_DIGITS).str.replace(r"^#(#|$)", "%23$1")
 
 
 def trec_list(ids: Iterable[str]) -> list[str]:

@@ -47,7 +47,7 @@ def read_judgment_rows(file: File, layout: Layout) -> pl.DataFrame:
         )
     chosen = [*filter(None, [layout.topic, layout.document, layout.assessor]), *layout.grade]
     if format in _TABLE_FORMATS or tables.is_table(file):
-        table = tables.read_table(file, "grade", chosen)
+        table = tables.read_table(file, "grade", chosen, format if format in _TABLE_FORMATS else "")
     else:
         table = _whitespace_table(file)
     if table.is_empty():

@@ -144,9 +144,8 @@ def _merged(rows: pl.DataFrame, merge: str | None) -> tuple[pl.DataFrame, tuple[
                 f"{place(second['origin'], second['line'])}. Keep one or, "
                 "if they are two people's, say how to `merge` them."
             )
-    rows = rows.filter(
-        (_GRADE >= 0) | (_GRADE.max().over(pair) < 0)
-    )  # a real grade beats "unjudged"
+    # A real grade beats "unjudged".
+    rows = rows.filter((_GRADE >= 0) | (_GRADE.max().over(pair) < 0))
     rule, description = MERGE_RULES[merge or "median"]
     merged = rows.group_by(pair).agg(rule, disputed=_GRADE.n_unique() > 1)
     disputed = int(merged["disputed"].sum())

@@ -51,9 +51,8 @@ def read_tagged_run(path: Path, in_32_bits: bool = False) -> tuple[Run, str]:
         table = table.rename(
             {str(number): name for number, name in enumerate(_unnamed_columns(table, file))}
         )
-    return _of_table(table, file, in_32_bits), str(
-        table["tag"][-1]
-    ) if "tag" in table.columns else ""
+    tag = str(table["tag"][-1]) if "tag" in table.columns else ""
+    return _of_table(table, file, in_32_bits), tag
 
 
 def _unnamed_columns(table: pl.DataFrame, file: File) -> list[str]:

@@ -50,13 +50,16 @@ def is_table(file: File) -> bool:
     return 2 * separated > len(lines) or begins_marked or any(map(is_header, lines))
 
 
-def read_table(file: File, value: str, chosen: Iterable[str] = ()) -> pl.DataFrame:
+def read_table(
+    file: File, value: str, chosen: Iterable[str] = (), format_name: str = ""
+) -> pl.DataFrame:
     """A `line` column and text columns: named as in a header, or else "0", "1" and so on."""
     from engine.formats import json_records
     from engine.formats.columns import as_text
 
     wanted = Wanted("row", _ALL_NAMES | set(map(field_name, chosen)))
-    format = recognised(file) or formats()["csv"]
+    named = formats().get("csv" if format_name == "tsv" else format_name)
+    format = named or recognised(file) or formats()["csv"]
     if format.name == "json" and _is_nested(content := json_records.load(file)):
         return of_mapping(content, value)
     records = list(format.records(file, wanted))

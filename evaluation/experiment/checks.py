@@ -66,13 +66,13 @@ def judgment_warnings(collection: Collection) -> list[str]:
         if ids
     )
     files, scale = collection.judgment_files, []
-    if files and not files.grades and (grades := known_grades(Path(files.path[0]).name)):
+    if files and not files.grades and (grades := grade_corrections(Path(files.path[0]).name)):
         remedy = f"write judgments: {{path: ..., grades: {grades}}}"
         scale = [f"In {files.path[0]}, 1 is the best grade. For nDCG and its kin, {remedy}."]
     return [*found, *scale, *collection.judge.warnings]
 
 
-def known_grades(file_name: str) -> str | None:
+def grade_corrections(file_name: str) -> str | None:
     """The corrections, as YAML, that a public collection's file of this name needs."""
     for name in collection_files():
         files = load_collection(collection_files()[name]).judgment_files

@@ -23,7 +23,7 @@ from evaluation.experiment.sections import Section
 from evaluation.experiment.system_keys import SystemKeys
 from evaluation.judging.store import Store
 from evaluation.measures.contract import Measure
-from evaluation.measures.names import DEFAULT_MEASURES, parse_measures
+from evaluation.measures.names import DEFAULT_MEASURES, parse_measures, rating_first
 from evaluation.results import Variant
 from evaluation.statistics.settings import Statistics
 
@@ -173,7 +173,7 @@ class Config:
             return parse_measures(_rejoined(names), section.folder, level, judged_only)
 
         with section.blamed("measures"):
-            measures = measures_called(*options.measures)
+            measures = rating_first(measures_called(*options.measures))
         expected = list(
             expectations(section.child("expect"), systems, lambda name: measures_called(name)[0])
         )

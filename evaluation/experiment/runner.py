@@ -61,7 +61,7 @@ def run_experiment(
             by_name[name] = results
     suite = Suite(by_name)
     if out is not None:
-        write_results(suite, Path(out), runs=False)
+        write_results(suite, Path(out), report, runs=False)
     return suite
 
 

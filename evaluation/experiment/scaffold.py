@@ -18,7 +18,7 @@ from engine.formats.pages import page_id
 from engine.formats.source import Source
 from evaluation.data.judgments import Judgments
 from evaluation.experiment.bundled import DEFAULT_CONFIG
-from evaluation.experiment.checks import known_grades, numbers_topics_by_position
+from evaluation.experiment.checks import grade_corrections, numbers_topics_by_position
 from evaluation.experiment.collection import Collection
 from evaluation.experiment.sections import Section
 
@@ -70,7 +70,7 @@ def write_config(folder: Path) -> tuple[Path, dict[str, str]]:
                     f"{{path: {values['topics']}, numbering: position}}"
                     "   # the judgments seem to count topics from 1, and not by their ids"
                 )
-    if grades := known_grades(Path(str(found.get("judgments", ""))).name):
+    if grades := grade_corrections(Path(str(found.get("judgments", ""))).name):
         values["judgments"] = (
             f"{{path: {values['judgments']}, grades: {grades}}}   # its scale runs backwards"
         )

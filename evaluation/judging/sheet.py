@@ -32,9 +32,8 @@ def write_sheet(config: Config, path: Path) -> int:
         )
     if path.suffix.lower() == ".csv":
         cells: list[list[Cell]] = [list(row) for row in rows]
-        path.write_bytes(
-            Table(list(_COLUMNS), cells).csv().encode("utf-8-sig")
-        )  # Excel needs the mark
+        # Excel needs the byte-order mark.
+        path.write_bytes(Table(list(_COLUMNS), cells).csv().encode("utf-8-sig"))
     else:
         _write_workbook(rows, path)
     return len(rows)

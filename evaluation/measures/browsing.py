@@ -1,6 +1,7 @@
 """Measures that model a user who reads down the ranking and at some point stops."""
 
 import numpy as np
+import polars as pl
 
 from engine.arrays import Floats
 from evaluation.measures.contract import BinaryMeasure, Measure
@@ -21,7 +22,10 @@ class ERR(Measure):
         highest = r.judgments.grade.max()
         self.require(highest <= self.max_grade, f"a grade is {highest:g}, so raise max_grade")
         misses = 1 - 2.0 ** (np.maximum(r.grade, 0) - self.max_grade) + 2.0**-self.max_grade
-        reaches = np.exp(r.running(np.log(misses))) / misses
+        # A product per topic: one running sum of logs would carry rounding from topic to topic.
+        reach = pl.col("misses").cum_prod().shift(fill_value=1).over("topic")
+        rows = pl.DataFrame({"topic": r.topic, "misses": misses})
+        reaches = rows.select(reach).to_series().to_numpy()
         return r.total(reaches * (1 - misses) / r.rank)
 
 

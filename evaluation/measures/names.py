@@ -16,6 +16,12 @@ _FORM = re.compile(r"(?P<name>[^(@]+?)\s*(?:\((?P<parameters>.*)\))?\s*(?:@\s*(?
 _TREC_EVAL_FORM = re.compile(r"(?P<name>.+?)[_.]?(?P<at>\d+(?:\.\d+)?)")
 
 
+def rating_first(chosen: list[Measure]) -> list[Measure]:
+    """The first measure picks the winner, which a count such as NumRet should not."""
+    first = next((measure for measure in chosen if not measure.descriptive), chosen[0])
+    return list(dict.fromkeys([first, *chosen]))
+
+
 def parse_measures(
     names: Iterable[str | Measure] | str,
     folder: Path = Path(),

@@ -65,7 +65,7 @@ class Table:
         return [list(self.full_header), *self.rows]
 
     def caption_with(self, marks: dict[str, str]) -> str:
-        return _with_marks(self.caption, marks)
+        return re.sub(r"\{(better|worse)\}", lambda found: marks[found[1]], self.caption)
 
     def plain_rows(self) -> list[list[str]]:
         """For a terminal. Where any number has a mark, all leave room for one."""
@@ -163,10 +163,6 @@ class Table:
         room = (_LATEX_LINE - 8 * len(self.header)) / characters
         size = next((name for name, width in _LATEX_SIZES.items() if width <= room), "tiny")
         return [rf"\{size}\setlength{{\tabcolsep}}{{4pt}}"]
-
-
-def _with_marks(caption: str, marks: dict[str, str]) -> str:
-    return re.sub(r"\{(better|worse)\}", lambda found: marks[found[1]], caption)
 
 
 def _one_line(text: str) -> str:

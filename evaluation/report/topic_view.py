@@ -97,7 +97,7 @@ def _top_ids(results: Results, system: str) -> dict[str, list[str]]:
 
 def _missed(results: Results, system: str) -> tuple[dict[int, list[Any]], list[int]]:
     """Per topic, the best relevant documents that are not shown, and how many there are."""
-    rankings = results.as_first_measure_sees(system)
+    rankings = results.as_first_measure_sees(system, keep_unjudged=True)
     judgments = rankings.judgments
     rank = np.zeros(len(judgments.grade), dtype=np.int64)
     rank[rankings.row] = rankings.rank

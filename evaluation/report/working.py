@@ -28,6 +28,8 @@ def working(results: Results, system: str, topic: str) -> Iterator[Step]:
         raise InputError(f"'{topic}' is not a judged topic. Those are: {some(results.topics)}.")
     sheet = _Sheet(results, system, spelt)
     yield f"{system}, topic {spelt}"
+    if results.measures[0].judged_only:
+        yield "These steps keep unjudged documents. A measure with judged_only drops them first."
     for part in (sheet.contingency, sheet.ranks, sheet.interpolation, sheet.ap, sheet.ndcg):
         yield from part()
     scores, place = results.systems[system].scores, sheet.place
@@ -39,7 +41,7 @@ class _Sheet:
     def __init__(self, results: Results, system: str, topic: str) -> None:
         self.results, self.system, self.topic = results, system, topic
         self.place = results.topics.index(topic)
-        self.rankings = results.as_first_measure_sees(system)
+        self.rankings = results.as_first_measure_sees(system, keep_unjudged=True)
 
     def value(self, measure: Measure) -> float:
         return float(measure.per_topic(self._seen_by(measure))[self.place])

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -82,16 +82,30 @@ def _effect_size(differences: Floats) -> float:
     return float(differences.mean() / differences.std(ddof=1))
 
 
+def _bonferroni(p: Floats) -> Floats:
+    return np.minimum(p * len(p), 1)
+
+
+def _holm(p: Floats) -> Floats:
+    order = np.argsort(p)
+    stepped = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
+    return np.minimum(stepped, 1)[np.argsort(order)]
+
+
+def _benjamini_hochberg(p: Floats) -> Floats:
+    from scipy.stats import false_discovery_control
+
+    return np.asarray(false_discovery_control(p), dtype=np.float64)
+
+
+_CORRECTIONS: dict[str, Callable[[Floats], Floats]] = {
+    "bonferroni": _bonferroni,
+    "holm": _holm,
+    "benjamini-hochberg": _benjamini_hochberg,
+    "none": lambda p: p,
+}
+
+
 def adjust(p: Floats, correction: str) -> Floats:
     """P-values adjusted for the number of tests."""
-    if correction == "bonferroni":
-        return np.minimum(p * len(p), 1)
-    if correction == "holm":
-        order = np.argsort(p)
-        stepped = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
-        return np.minimum(stepped, 1)[np.argsort(order)]
-    if correction == "benjamini-hochberg":
-        from scipy.stats import false_discovery_control
-
-        return np.asarray(false_discovery_control(p), dtype=np.float64)
-    return p
+    return _CORRECTIONS[correction](p)

@@ -11,9 +11,9 @@ from werkzeug.exceptions import HTTPException
 
 from engine.errors import InputError
 from evaluation.experiment.config import Config
+from evaluation.experiment.exploring import Explorer
 from evaluation.figures import figure
 from evaluation.judging.desk import Desk
-from evaluation.judging.exploring import Explorer
 from rankbench.web import guards
 from rankbench.web.judging import judging_pages
 from rankbench.web.reporting import report_pages

@@ -8,9 +8,9 @@ from werkzeug.wrappers import Response as AnyResponse
 
 from engine.errors import InputError
 from evaluation.data.judgments import MERGE_RULES
+from evaluation.experiment.exploring import Explorer
 from evaluation.judging import agreement
 from evaluation.judging.desk import Desk
-from evaluation.judging.exploring import Explorer
 from evaluation.judging.sheet import qrels_text
 from evaluation.judging.store import Judgment
 

@@ -5,8 +5,8 @@ from typing import Any
 from flask import Blueprint, abort, render_template, request
 
 from engine.errors import InputError
+from evaluation.experiment.exploring import MOST_RESULTS, PAGE_SIZE, Explorer, adjusted, parameters
 from evaluation.judging.desk import Desk
-from evaluation.judging.exploring import MOST_RESULTS, PAGE_SIZE, Explorer, adjusted, parameters
 
 _COLUMNS = "abc"
 

@@ -4,7 +4,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
-from engine import Index, InputError
+from engine import Index, InputError, Source
 from tests.strategies import FRUIT
 
 
@@ -60,3 +60,14 @@ def test_a_folder_with_other_files_is_left_alone(write):
     with pytest.raises(InputError, match="is not an index"):
         Index.build([{"id": "a", "text": "kiwi"}], mine.parent)
     assert list(mine.parent.iterdir()) == [mine]
+
+
+@pytest.mark.parametrize(
+    ("field", "word"), [("title", "kiwi"), ("text", "plum"), ("metadata.abstract", "fig")]
+)
+def test_an_update_reads_the_fields_that_the_build_chose(write, field, word):
+    rest = '"title": "kiwi", "text": "plum", "metadata": {"abstract": "fig"}}'
+    Index.build(Source(write("a.jsonl", '{"id": "a", ' + rest), fields=[field]), "index")
+    index = Index.update("index", write("b.jsonl", '{"id": "b", ' + rest))
+    found = {each: len(index.search(each)) for each in ("kiwi", "plum", "fig")}
+    assert found == {"kiwi": 0, "plum": 0, "fig": 0} | {word: 2}

@@ -89,3 +89,20 @@ def test_a_steady_small_loss_beside_an_erratic_larger_one_is_explained():
     verdict = compare(few, runs, ["AP"]).verdict  # AP: 1, 5/6 and 4/5
     assert verdict.not_significantly_worse == ["erratic"]
     assert "steady scores above erratic and yet is significantly worse" in str(verdict)
+
+
+def test_a_count_does_not_pick_the_winner():
+    results = compare(QRELS, {"many": run("nxyz"), "good": run("a")}, ["NumRet", "AP"])
+    assert results.verdict.sentences[0] == "Winner: good, with AP 0.5000 on 40 topics."
+
+
+def test_the_curve_drops_unjudged_documents_if_the_measure_does():
+    results = compare(QRELS, {"one": run("xyab")}, ["AP(judged_only=True)"])
+    assert results.curves["one"].tolist() == [1.0] * 11
+
+
+def test_a_topics_err_does_not_depend_on_the_topics_before_it():
+    qrels = {f"{topic:03}": {f"d{n}": n % 5 for n in range(100)} for topic in range(300)}
+    ranking = [f"d{n}" for n in range(100)]
+    scores = evaluate(qrels, dict.fromkeys(qrels, ranking), ["ERR"])
+    assert len(set(scores.per_topic["ERR"].values())) == 1

@@ -281,3 +281,15 @@ def test_fuzzed_files_give_records_or_a_clear_error(write, pieces, format):
             assert all(read(source))
         except InputError as error:
             assert "fuzzed" in str(error)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("optimising database queries\nwing flutter\nheat", "line 1: this could be a heading"),
+        ("1\nkiwi\n2\nevents of the year\n1984\n3\nfig", "line 5: this number could be an id"),
+    ],
+)
+def test_no_topic_is_lost_to_a_guess(write, content, message):
+    with pytest.raises(InputError, match=message):
+        read_topics(Source(write("topics.txt", content)))

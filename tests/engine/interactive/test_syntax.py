@@ -18,6 +18,8 @@ def ids(index, query, **options):
         ("kiwi AND plums", "d1"),
         ("kiwi AND the", "d1 d2"),
         ("kiwi NOT figs", "d1"),
+        ("kiwi (NOT figs)", "d1"),
+        ('"kiwi" REQUIRE zebra', "d1 d2"),
         ("(pear OR kiwi) AND fig", "d2 d3"),
         ("plum ANDNOT pear", "d1"),
         ("pear ANDMAYBE kiwi", "d3"),

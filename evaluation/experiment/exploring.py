@@ -140,7 +140,7 @@ class Explorer:
             return collection.judge.grades_of(trec_list([topic])[0])
 
     def column(self, system: System, query: str, topic: str | None) -> Column:
-        """A topic is plain words, and is ranked and scored just as in the experiment."""
+        """A topic is plain words. A system that learns has been fitted on all topics."""
         config = self._desk.config
         with self._desk.lock:
             collection = self._desk.collection
@@ -155,7 +155,8 @@ class Explorer:
             )
             results = self._results(explanation.hits, 0, batch.queries(_analysis(system)))
             measures = {}
-            if topic is not None and self.grades(topic):
+            # With `residual`, the experiment scores other rankings than the one shown.
+            if topic is not None and not config.protocol.residual and self.grades(topic):
                 scores = Scores(collection.judge.rankings(run)[0], config.measures)
                 place = scores.topics.index(trec_list([topic])[0])
                 measures = {name: float(values[place]) for name, values in scores.by_topic.items()}
