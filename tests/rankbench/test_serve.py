@@ -41,6 +41,7 @@ def test_from_a_folder_of_pages_to_a_winner(rankbench, write, serve, page):
     server, address = serve("site")
 
     page.goto(address)
+    expect(page.get_by_label("Query")).to_be_focused()  # autofocus comes after the load event
     page.keyboard.type("healthy mufins\n")
     page.get_by_role("link", name="healthy muffins", exact=True).click()
     expect(page.locator(".results li").first).to_contain_text("Muffins <script>alert(1)</script>")
