@@ -10,6 +10,10 @@ _HEADING = re.compile(
 _ENDING = re.compile(r"\s*(/|\*+|\*STOP)\s*")
 
 
+def _heading(line: str) -> re.Match[str] | None:
+    return _HEADING.fullmatch(line) if len(line) < 30 else None
+
+
 class Blocks(Format):
     """A number on a line of its own, such as "7" or "Query 7", above each text."""
 
@@ -17,11 +21,7 @@ class Blocks(Format):
 
     def recognises(self, file: File) -> bool:
         lines = [line for line in file.head.split("\n") if line.strip()]
-        numbers = [
-            int(found[1])
-            for line in lines
-            if len(line) < 30 and (found := _HEADING.fullmatch(line))
-        ]
+        numbers = [int(found[1]) for line in lines if (found := _heading(line))]
         begins_so = any(_HEADING.fullmatch(line) for line in lines[:3])
         return begins_so and 2 <= len(numbers) < len(lines) and numbers[1] > numbers[0]
 
@@ -30,7 +30,7 @@ class Blocks(Format):
         lines: list[str] = []
         for number, line in enumerate(file.lines(), 1):
             # Right below a heading, a number is the text, as in the query "1984".
-            found = _HEADING.fullmatch(line) if len(line) < 30 else None
+            found = _heading(line)
             if found and start and not lines and int(found[1]) == previous + 1 != int(id):
                 raise file.error(start, "this number could be an id, or part of the text above")
             if found and (not start or lines):
