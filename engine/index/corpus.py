@@ -1,22 +1,20 @@
 """The documents of an index as they stood when it was opened, and views of their terms."""
 
-import threading
 from collections.abc import Callable, Hashable
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 import polars as pl
-from cachetools import LRUCache
 
 from engine.formats.outline import Block
+from engine.index.sharding import view_of
 from engine.index.snapshot import Snapshot
-from engine.index.term_files import lasting_terms
-from engine.index.terms import terms_of
 from engine.index.view import View
 from engine.store import commits, contents
 from engine.support.arrays import Floats
 from engine.support.errors import shortened
+from engine.support.keeping import Keeper
+from engine.support.workers import Workers
 from engine.text.analysis import Analysis
 
 Derived = TypeVar("Derived")
@@ -35,13 +33,9 @@ class Corpus:
         self._commit_stamp = contents.last_commit(folder) if folder else None
         snapshot = in_memory or Snapshot(commits.open_segments(folder) if folder else [])
         self.snapshot = snapshot
-        self._lock = threading.RLock()
-        self._derived: dict[str, LRUCache[Hashable, Any]] = {}
+        self._derived: dict[str, Keeper] = {}
         self.keeps_views = keeps_views
-        terms = lasting_terms if keeps_views else terms_of
-        self._view = lru_cache(_VIEWS_KEPT)(
-            lambda analysis: View(snapshot, analysis, terms(snapshot, analysis))
-        )
+        self._views = Keeper(_VIEWS_KEPT)
 
     def __len__(self) -> int:
         return self.snapshot.size
@@ -125,16 +119,14 @@ class Corpus:
         title, body = self.title_and_body(id)
         return shortened(title or " ".join(body.split()), _CAPTION_LENGTH)
 
-    def view(self, analysis: Analysis = DEFAULT_ANALYSIS) -> View:
-        with self._lock:  # threads that want one view make it once
-            return self._view(analysis)
+    def view(self, analysis: Analysis = DEFAULT_ANALYSIS, workers: Workers | None = None) -> View:
+        """If it must be made, the `workers` of a cluster each make their own shards."""
+        return self._views(
+            analysis, lambda: view_of(self.snapshot, analysis, self.keeps_views, workers)
+        )
 
     def derived(self, kind: str, key: Hashable, make: Callable[[], Derived], most: int) -> Derived:
         """Keeps the `most` latest of each kind of thing that is worked out from the documents."""
-        with self._lock:
-            if kind not in self._derived:
-                self._derived[kind] = LRUCache(most)
-            if key not in self._derived[kind]:
-                self._derived[kind][key] = make()
-            thing: Derived = self._derived[kind][key]
-            return thing
+        if kind not in self._derived:
+            self._derived.setdefault(kind, Keeper(most))
+        return self._derived[kind](key, make)

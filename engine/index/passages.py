@@ -8,7 +8,6 @@ import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -40,8 +39,17 @@ class PassageSnapshot(Snapshot):
         self.whole, self.cuts = whole, cuts
         self.parents = owners(cuts.starts)
         """Each passage's document."""
-        self.size, self.fields = len(self.parents), whole.fields
+        self.size, self.fields, self._segments = len(self.parents), whole.fields, whole.segments
         self._spans = lru_cache(64)(self._spans_of_words)
+
+    def __reduce__(self) -> Any:
+        return PassageSnapshot, (self.whole, self.cuts)
+
+    def part(self, segments: slice) -> Snapshot:
+        cuts = self.cuts
+        starts, passages = rows_of(cuts.starts, self.whole.numbers_of_part(segments))
+        own_cuts = Cuts(cuts.field, starts, cuts.first_words[passages], cuts.ends[passages])
+        return PassageSnapshot(self.whole.part(segments), own_cuts)
 
     @cached_property
     def ids(self) -> pl.Series:
@@ -63,20 +71,16 @@ class PassageSnapshot(Snapshot):
         """For each segment, the passages of its live documents."""
         return [rows_of(self.cuts.starts, each[each >= 0])[1] for each in self.whole.numbers]
 
-    @cached_property
-    def segments(self) -> list[Any]:
-        """Each has what a view reads of a segment."""
-        segments = []
-        for files, passages in zip(self.whole.segments, self.numbers, strict=True):
+    def inverted_fields(self) -> list[tuple[str, InvertedField, Ints]]:
+        fields = []
+        for files, passages in zip(self.segments, self.numbers, strict=True):
             sizes = np.diff(self.cuts.starts)[self.parents[passages]]
             is_first = self.cuts.starts[self.parents[passages]] == passages
             documents = files.live.repeat(sizes[is_first])
-            fields = {
-                field: self._inverted(field, files.fields[field], documents, passages)
-                for field in files.segment.fields
-            }
-            segments.append(SimpleNamespace(segment=files.segment, fields=fields))
-        return segments
+            for field in files.segment.fields:
+                inverted = self._inverted(field, files.inverted(field), documents, passages)
+                fields.append((field, inverted, passages))
+        return fields
 
     def _inverted(
         self, field: str, whole: InvertedField, documents: Ints, passages: Ints
@@ -90,10 +94,6 @@ class PassageSnapshot(Snapshot):
         starts = starts_of(sizes)
         rows = np.repeat(first_words - starts[:-1], sizes) + np.arange(starts[-1])
         return invert_tokens(Tokens(tokens.vocabulary, tokens.numbers[rows], starts))
-
-    @property
-    def postings(self) -> int:
-        return self.whole.postings
 
     def words(self, fields: list[str]) -> Floats:
         return self._counted(fields, self.whole.words)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from engine.index.shard import Shard
 from engine.index.terms import Part
 from engine.index.view import View
 from engine.support.arrays import Ints, rows_of
@@ -19,14 +20,15 @@ def documents_of(occurrences: Ints) -> Ints:
     return (occurrences >> (POSITION_BITS + FIELD_BITS)).astype(np.int32)
 
 
-def occurrences_of_term(view: View, term: int) -> Ints:
+def occurrences_of_term(view: View | Shard, term: int) -> Ints:
     """Every occurrence of any word that counts as this term, in ascending order."""
-    by_term = view.derived("words by term", lambda: [_by_term(view, part) for part in view.parts])
-    words = [order[starts[term] : starts[term + 1]] for order, starts in by_term]
+    by_term = view.derived("words by term", lambda: list(map(_by_term, view.parts)))
+    bounds = np.array([term, term + 1], np.int32)
+    words = [order[slice(*terms.searchsorted(bounds))] for order, terms in by_term]
     return occurrences_of_words(view, words)
 
 
-def occurrences_of_words(view: View, words: Sequence[Ints]) -> Ints:
+def occurrences_of_words(view: View | Shard, words: Sequence[Ints]) -> Ints:
     """Every occurrence of some words, in ascending order.
 
     Each field of each segment (a part of the view) has its own vocabulary, so `words` holds the
@@ -48,8 +50,8 @@ def occurrences_of_words(view: View, words: Sequence[Ints]) -> Ints:
     return np.sort(np.concatenate(found))
 
 
-def _by_term(view: View, part: Part) -> tuple[Ints, Ints]:
-    """The part's words in order of their terms, and where each term's words start."""
+def _by_term(part: Part) -> tuple[Ints, Ints]:
+    """The part's words in order of their terms, and those terms."""
     words, terms = part.words_and_terms()
     order = np.argsort(terms, kind="stable")
-    return words[order], np.searchsorted(terms[order], np.arange(len(view.terms) + 1))
+    return words[order], terms[order].astype(np.int32)

@@ -1,26 +1,27 @@
 """The statistics that a formula reads."""
 
 from collections.abc import Callable
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from engine.index.bags import Bags, PostingLists
-from engine.index.view import View
-from engine.support.arrays import Floats, Ints, rows_of, totals
+from engine.index.bags import Bags
+from engine.index.shard import Shard
+from engine.index.statistics import Statistics
+from engine.support.arrays import Floats, Ints, totals
+from engine.support.lazy import lazy
 
 
-def _statistic(compute: Callable[["Postings"], Floats]) -> "cached_property[Floats]":
+def _statistic(compute: Callable[["Postings"], Floats]) -> "lazy[Floats]":
     """Computed on first use, and read-only, since all the settings of a grid share it."""
 
     def read_only(postings: "Postings") -> Floats:
         values = compute(postings)
-        values.flags.writeable = False
+        values.setflags(write=False)
         return values
 
     read_only.__doc__ = compute.__doc__
-    return cached_property(read_only)
+    return lazy(read_only)
 
 
 class Postings:
@@ -32,34 +33,41 @@ class Postings:
 
     def __init__(
         self,
-        view: View,
-        lists: PostingLists,
+        statistics: Statistics,
+        bags: Bags,
         terms: Ints,
-        documents: Bags,
-        queries: Bags | None = None,
-        lacking: Ints | None = None,
+        documents: Ints,
+        counts: Ints,
+        shard: Shard | None = None,
+        starts: Ints | None = None,
     ) -> None:
-        """All the postings of `terms` or, with `queries`, the entries of those.
-
-        With `lacking`, `terms` is one term, and is paired with each of those documents at tf 0.
-        """
-        self._view, self._lists, self._terms, self._collection = view, lists, terms, documents
-        self._bags = queries or documents
-        self._lacking = lacking
-        self._repeats: Ints | int = 1
-        if queries:
-            self.documents, self._counts = queries.documents, queries.counts
-        elif lacking is not None:
-            self.documents, self._counts = lacking, np.zeros_like(lacking)
-            self._repeats = len(lacking)
-        else:
-            self.starts, rows = rows_of(lists.starts, terms)
-            self.documents, self._counts = lists.documents[rows], lists.counts[rows]
-            self._repeats = np.diff(self.starts)
+        """With `starts`, each of the `terms` has the pairs from its own start up to the next."""
+        self._statistics, self._bags, self._shard = statistics, bags, shard
+        self._terms, self.documents, self._counts, self.starts = terms, documents, counts, starts
 
     @classmethod
-    def of_all(cls, view: View) -> Self:
-        return cls(view, view.lists, np.arange(len(view.terms)), view.bags)
+    def of_terms(cls, shard: Shard, terms: Ints) -> Self:
+        """All the postings that a shard has of these terms."""
+        starts, documents, counts = shard.lists_of(terms)
+        return cls(shard.statistics, shard.bags, terms, documents, counts, shard, starts)
+
+    @classmethod
+    def of_all(cls, shard: Shard) -> Self:
+        starts, documents, counts = shard.lists
+        return cls(shard.statistics, shard.bags, shard.terms, documents, counts, shard, starts)
+
+    @classmethod
+    def of_pairs(cls, shard: Shard, terms: Ints, documents: Ints, counts: Ints) -> Self:
+        return cls(shard.statistics, shard.bags, terms, documents, counts, shard)
+
+    @classmethod
+    def absent(cls, shard: Shard, terms: Ints, documents: Ints) -> Self:
+        """Pairs in which tf is 0."""
+        return cls.of_pairs(shard, terms, documents, np.zeros(len(terms), np.int32))
+
+    def _per_pair(self, by_term: Floats) -> Floats:
+        values = by_term[self._terms]
+        return values if self.starts is None else values.repeat(self.starts[1:] - self.starts[:-1])
 
     @_statistic
     def tf(self) -> Floats:
@@ -69,12 +77,12 @@ class Postings:
     @_statistic
     def df(self) -> Floats:
         """How many documents hold the term."""
-        return np.repeat(self._lists.df[self._terms], self._repeats)
+        return self._per_pair(self._statistics.df)
 
     @_statistic
     def cf(self) -> Floats:
         """How often the whole collection holds the term."""
-        return np.repeat(self._lists.cf[self._terms], self._repeats)
+        return self._per_pair(self._statistics.cf)
 
     @_statistic
     def length(self) -> Floats:
@@ -104,12 +112,12 @@ class Postings:
     @property
     def N(self) -> int:  # noqa: N802 (the textbooks' name)
         """The number of documents, empty ones included."""
-        return self._view.size
+        return self._statistics.size
 
     @property
     def total_length(self) -> float:
         """The number of terms in the collection."""
-        return self._collection.total_length
+        return self._statistics.total_length
 
     @property
     def average_length(self) -> float:
@@ -119,30 +127,33 @@ class Postings:
     @property
     def average_full_length(self) -> float:
         """The mean number of words in a document, stop words included."""
-        return self._collection.total_full_length / max(self.N, 1)
+        return self._statistics.total_full_length / max(self.N, 1)
 
     @property
     def average_distinct(self) -> float:
         """The mean number of different terms in a document."""
-        return len(self._view.lists.documents) / max(self.N, 1)
+        return self._statistics.postings / max(self.N, 1)
 
-    @cached_property
+    @lazy
     def fields(self) -> dict[str, "Postings"]:
         """For documents: the same pairs, counted in each field alone. There, tf may be 0."""
-        by_field = self._view.by_field.items()
-        return {
-            name: Postings(self._view, lists, self._terms, bags, lacking=self._lacking)
-            for name, (lists, bags) in by_field
-        }
+        pairs = self._terms, self.documents, self._counts
+        if self._shard is None:
+            by_field = self._statistics.fields.items()
+            return {name: Postings(each, self._bags, *pairs) for name, each in by_field}
+        shards = self._shard.by_field.items()
+        if self.starts is None:
+            return {name: Postings.of_pairs(shard, *pairs) for name, shard in shards}
+        return {name: Postings.of_terms(shard, self._terms) for name, shard in shards}
 
     def norm(self, weight: Callable[["Postings"], Floats]) -> Floats:
         """The Euclidean length of the text's vector: `weight` of all its terms, not only these.
 
         The documents' norms are kept, so pass an equal `weight` each time and not a new lambda.
         """
-        if self._bags is not self._collection:
+        if (shard := self._shard) is None:
             return self._norms(weight)[self.documents]
-        norms = self._view.derived(weight, lambda: Postings.of_all(self._view)._norms(weight))
+        norms = shard.derived(weight, lambda: Postings.of_all(shard)._norms(weight))
         return norms.take(self.documents)
 
     def _norms(self, weight: Callable[["Postings"], Floats]) -> Floats:

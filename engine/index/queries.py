@@ -2,22 +2,27 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from itertools import chain, pairwise
+from itertools import chain
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
-from engine.index.bags import Bags, PostingLists
+from engine.index.bags import Bags
+from engine.index.forward import Weighting, vectors_of
 from engine.index.postings import Postings
 from engine.index.scope import EVERYTHING, Scope
+from engine.index.shard_queries import Phrases, ShardQueries
+from engine.index.statistics import Statistics
 from engine.index.view import STOPPED, View
+from engine.index.wordings import Wordings, counted, terms_of_words
 from engine.support import limits
 from engine.support.arrays import Floats, Ints, owners, rows_of, starts_of, totals
 from engine.support.errors import InputError
+from engine.support.lazy import lazy
 from engine.support.matrices import Matrix
+from engine.support.workers import Workers
 from engine.text import words
 
 
@@ -44,73 +49,50 @@ class Movement(NamedTuple):
     """The weights, with a row per query."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Queries:
     """Query i has the `terms`, `counts` and `boosts` from `starts[i]` up to `starts[i + 1]`.
 
     Terms that no document holds are left out. The others are in order, so that scores are summed
-    in one order however the query is worded.
+    in one order however the query is worded. Steps make changed copies, and never change one.
     """
 
     view: View
     topics: list[str]
     given_texts: list[str]
-    wordings: list[list[int]]
+    wordings: Sequence[list[int]]
     """Each query's words as they stand: a term, `UNKNOWN` or `STOPPED`."""
     starts: Ints
     terms: Ints
     counts: Ints
     boosts: Floats
     """What feedback, expansion or query syntax multiplies a term's weight by."""
-    lists: PostingLists
-    names: pl.Series
-    """With `lists`, what `terms` refers to: the view's own, unless a ranker adds phrases."""
+    phrases: Phrases | None = None
+    """If a ranker has added any, `terms` go by these numbers, and not by the view's."""
     selections: Mapping[str, Selection] = field(default_factory=dict)
     """By topic, for the queries that use syntax."""
     scope: Scope = EVERYTHING
     movement: Movement | None = None
     embeddings: dict[Hashable, Any] = field(default_factory=dict)
     """Of the texts. Its copies share them, since feedback would ask a model for the same again."""
+    workers: Workers | None = None
+    """Those of a cluster, if they hold the view's shards."""
 
     @classmethod
     def analysed(cls, topics: Mapping[str, str], view: View) -> Self:
         for topic, text in topics.items():
             check_length(topic, text)
-        spellings, numbers, starts = words.spelt(list(topics.values()))
-        sources, terms = _terms_of(spellings, numbers, view)
-        own_terms = terms[: len(numbers)].tolist()
-        wordings = [own_terms[start:end] for start, end in pairwise(starts.tolist())]
-        return cls._of_terms(topics, wordings, view, owners(starts)[sources], terms)
+        texts = list(topics.values())
+        spellings, numbers, starts = words.spelt(texts)
+        own_terms, term_starts, terms = terms_of_words(spellings, numbers, view)
+        bags = counted(starts if term_starts is None else term_starts[starts], terms)
+        return cls(view, list(topics), texts, Wordings(starts, own_terms), *bags)
 
     @classmethod
     def of_wordings(cls, topics: Mapping[str, str], wordings: list[list[int]], view: View) -> Self:
-        queries = owners(starts_of(list(map(len, wordings))))
         terms = np.array(list(chain.from_iterable(wordings)), dtype=np.int64)
-        return cls._of_terms(topics, wordings, view, queries, terms)
-
-    @classmethod
-    def _of_terms(
-        cls,
-        topics: Mapping[str, str],
-        wordings: list[list[int]],
-        view: View,
-        queries: Ints,
-        terms: Ints,
-    ) -> Self:
-        """Query `queries[i]` has the term `terms[i]`, unless that is below 0."""
-        cells, counts = np.unique(_cells(queries, terms), return_counts=True)
-        return cls(
-            view,
-            list(topics),
-            list(topics.values()),
-            wordings,
-            starts=cells.searchsorted(np.arange(len(topics) + 1) << 32),
-            terms=cells & 0xFFFFFFFF,
-            counts=counts,
-            boosts=np.ones(len(counts)),
-            lists=view.lists,
-            names=view.terms,
-        )
+        bags = counted(starts_of(list(map(len, wordings))), terms)
+        return cls(view, list(topics), list(topics.values()), wordings, *bags)
 
     @classmethod
     def selecting(
@@ -124,19 +106,38 @@ class Queries:
             for topic, spelt in zip(read, words.split(list(read.values())), strict=True)
         ]
         pairs = list(chain.from_iterable(boosted))
-        sources, terms = _terms_of([word for word, _ in pairs], np.arange(len(pairs)), view)
-        queries = owners(starts_of(list(map(len, boosted))))[sources]
-        found = cls._of_terms(read, cls.analysed(read, view).wordings, view, queries, terms)
+        spellings, boosts = [word for word, _ in pairs], np.array([boost for _, boost in pairs])
+        _, term_starts, terms = terms_of_words(spellings, np.arange(len(pairs)), view)
+        query_starts = starts_of(list(map(len, boosted)))
+        if term_starts is not None:
+            query_starts, boosts = term_starts[query_starts], boosts[owners(term_starts)]
+        starts, distinct, counts, _ = counted(query_starts, terms)
         # A term that is there twice gets the mean of its boosts.
-        boosts = np.array([boost for _, boost in pairs])[sources][terms >= 0]
-        _, entries = np.unique(_cells(queries, terms), return_inverse=True)
-        mean_boosts = totals(entries, boosts, len(found.counts)) / found.counts
-        return replace(found, boosts=mean_boosts, selections=selections)
+        cells = owners(query_starts).astype(np.int64) << 32 | terms
+        _, entries = np.unique(cells[terms >= 0], return_inverse=True)
+        mean_boosts = totals(entries, boosts[terms >= 0], len(counts)) / counts
+        return replace(
+            cls.analysed(read, view),
+            starts=starts,
+            terms=distinct,
+            counts=counts,
+            boosts=mean_boosts,
+            selections=selections,
+        )
+
+    @property
+    def names(self) -> pl.Series:
+        """What `terms` refers to."""
+        return self.phrases.names if self.phrases else self.view.terms
+
+    @property
+    def statistics(self) -> Statistics:
+        return self.phrases.statistics if self.phrases else self.view.statistics
 
     def __len__(self) -> int:
         return len(self.topics)
 
-    @cached_property
+    @lazy
     def texts(self) -> list[str]:
         return list(map(_evenly_spaced, self.given_texts))
 
@@ -165,16 +166,18 @@ class Queries:
             return False
         return bool(self.starts[query] == self.starts[query + 1])  # feedback may have added terms
 
-    @cached_property
+    @lazy
     def special_cases(self) -> list[int]:
         """The queries that use syntax or have only stop words."""
+        starts = self.starts.tolist()
         return [
             query
             for query, topic in enumerate(self.topics)
-            if topic in self.selections or self.has_only_stop_words(query)
+            if topic in self.selections
+            or (starts[query] == starts[query + 1] and self.has_only_stop_words(query))
         ]
 
-    @cached_property
+    @lazy
     def usual_cases(self) -> Self:
         """A batch of the others. It is kept, so that the settings of a grid share its postings."""
         return self.only(sorted(set(range(len(self))) - set(self.special_cases)))
@@ -198,7 +201,7 @@ class Queries:
             self, starts=starts, terms=terms, counts=np.ones_like(terms), boosts=kept.data
         )
 
-    @cached_property
+    @lazy
     def own_postings(self) -> Postings:
         """A pair for each entry."""
         # Not `self` in the lambdas: that cycle would keep every posting's statistics alive.
@@ -210,13 +213,30 @@ class Queries:
             lambda: np.array(list(map(len, wordings)), dtype=np.float64),
             lambda: np.array([len(_evenly_spaced(text)) for text in texts], dtype=np.float64),
         )
-        return Postings(self.view, self.lists, self.terms, self.view.bags, bags)
+        return Postings(self.statistics, bags, self.terms, bags.documents, self.counts)
 
-    @cached_property
-    def document_postings(self) -> tuple[Postings, Ints]:
-        """The postings of the batch's distinct terms, and each entry's number among those."""
-        terms, numbers = np.unique(self.terms, return_inverse=True)
-        return Postings(self.view, self.lists, terms, self.view.bags), numbers
+    def in_shard(self, shard: int) -> ShardQueries:
+        if len(self.view.shards) == 1:
+            return self._in_only_shard
+        scope, phrases = self.scope.of_part(self.view.numbers[shard]), self.phrases
+        own = phrases and phrases._replace(by_shard=[phrases.by_shard[shard]])
+        return ShardQueries(self.starts, self.terms, scope, self.view.shards[shard], own)
+
+    @lazy
+    def _in_only_shard(self) -> ShardQueries:
+        """It is kept, so that the settings of a grid share its postings."""
+        return ShardQueries(self.starts, self.terms, self.scope, self.view.shards[0], self.phrases)
+
+    def sums_of_documents(self, shares: Matrix, weight: Weighting | None = None) -> Matrix:
+        """`shares`, which is queries by documents, times the documents' counts or their `weight`.
+
+        Only the documents that have a share are read.
+        """
+        shares = sparse.csr_array(shares)
+        used, columns = np.unique(shares.indices, return_inverse=True)
+        rows: Any = (shares.data, columns, shares.indptr)
+        vectors = vectors_of(self.view, used, weight, self.workers)
+        return sparse.csr_array(rows, shape=(shares.shape[0], len(used))) @ vectors
 
 
 def check_length(topic: str, text: str) -> None:
@@ -230,24 +250,3 @@ def check_length(topic: str, text: str) -> None:
 def _evenly_spaced(text: str) -> str:
     """As a topic is when it is read from a file, so that a query ranks as that topic did."""
     return " ".join(text.split())
-
-
-def _terms_of(spellings: list[str], numbers: Ints, view: View) -> tuple[Ints, Ints]:
-    """The terms of words that are given by their numbers in `spellings`, and the word of each.
-
-    First come the words' own terms in order, and then the terms within any identifiers.
-    """
-    known = view.numbers_of_spellings(spellings)
-    sources = np.arange(len(numbers))
-    terms = np.array([known.terms[each] for each in spellings], dtype=np.int64)[numbers]
-    within = [known.inner_terms.get(each, ()) for each in spellings]
-    if not any(within):
-        return sources, terms
-    starts, rows = rows_of(starts_of(list(map(len, within))), numbers)
-    inner_terms = np.array(list(chain.from_iterable(within)), dtype=np.int64)[rows]
-    return np.concatenate([sources, owners(starts)]), np.concatenate([terms, inner_terms])
-
-
-def _cells(queries: Ints, terms: Ints) -> Ints:
-    """Each pair of a query and a term as one number, which sorts by query and then by term."""
-    return (queries.astype(np.int64) << 32 | terms)[terms >= 0]

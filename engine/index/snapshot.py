@@ -1,27 +1,32 @@
 """The documents of an index at one commit, numbered in order of id across its segments."""
 
-from bisect import bisect_left
 from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from engine.formats.outline import OUTLINE, Block, blocks_of, file_hash_in
 from engine.formats.stored import Value, values_in
+from engine.store.inversion import InvertedField
 from engine.store.segment import SegmentFiles
 from engine.support.arrays import Floats, Ints, starts_of
 from engine.support.forks import refuse_if_forked
 from engine.support.hashes import value_hash
+from engine.support.strings import place_among
 
 
 class Snapshot:
     """Because numbers follow ids, "the larger id wins a tie" is a comparison of two integers."""
 
-    def __init__(self, segments: list[SegmentFiles]) -> None:
+    def __init__(self, segments: list[SegmentFiles], fields: list[str] | None = None) -> None:
         self._segments = segments
         self.size = sum(files.segment.doc_count() for files in segments)
-        self.fields = sorted({field for files in segments for field in files.segment.fields})
+        self.fields = fields or sorted({name for each in segments for name in each.segment.fields})
+
+    def __reduce__(self) -> Any:
+        return Snapshot, (self._segments, self.fields)
 
     @property
     def segments(self) -> list[SegmentFiles]:
@@ -29,29 +34,52 @@ class Snapshot:
         refuse_if_forked()
         return self._segments
 
-    @cached_property
-    def _sorted(self) -> tuple[pl.Series, Ints]:
-        """The live documents' ids in order, and the number that each gets, segment by segment."""
-        refuse_if_forked()
-        live_ids = (files.ids.gather(files.live) for files in self._segments)
-        ids = pl.concat([pl.Series("id", dtype=pl.String), *live_ids])
-        order = ids.arg_sort().to_numpy() if len(self._segments) > 1 else np.arange(len(ids))
-        numbers = np.empty(len(ids), np.int32)
-        numbers[order] = np.arange(len(ids))
-        return ids.gather(order).rechunk(), numbers
+    def part(self, segments: slice) -> "Snapshot":
+        """The documents of some of its segments, numbered from 0 in the same order."""
+        return Snapshot(self.segments[segments], self.fields)
 
-    @property
+    def numbers_of_part(self, segments: slice) -> Ints:
+        """For each document of such a part, its number here."""
+        numbers = np.concatenate([np.empty(0, np.int32), *self.numbers[segments]])
+        return np.sort(numbers[numbers >= 0])
+
+    def inverted_fields(self) -> list[tuple[str, InvertedField, Ints]]:
+        """Each field of each segment, with the `numbers` of that segment's documents."""
+        return [
+            (field, files.inverted(field), numbers)
+            for files, numbers in zip(self.segments, self.numbers, strict=True)
+            for field in files.segment.fields
+        ]
+
+    def _ids_by_segment(self) -> pl.Series:
+        live_ids = (
+            files.ids.gather(files.live) if files.segment.deleted else files.ids
+            for files in self.segments
+        )
+        return pl.concat([pl.Series("id", dtype=pl.String), *live_ids])
+
+    @cached_property
+    def _order(self) -> Ints:
+        """For each number, its document's place among the live ones, segment after segment."""
+        if len(self._segments) == 1:
+            return np.arange(self.size, dtype=np.uint32)
+        return self._ids_by_segment().arg_sort().to_numpy()
+
+    @cached_property
     def ids(self) -> pl.Series:
-        ids, _ = self._sorted
-        return ids
+        return self._ids_by_segment().gather(self._order).rechunk()
+
+    @cached_property
+    def _segment_starts(self) -> Ints:
+        return starts_of([files.segment.doc_count() for files in self._segments])
 
     @cached_property
     def numbers(self) -> list[Ints]:
         """For each segment, the number of each of its documents; a deleted one's is -1."""
-        _, live_numbers = self._sorted
-        starts = starts_of([len(files.live) for files in self._segments])
+        live_numbers = np.empty(self.size, np.int32)
+        live_numbers[self._order] = np.arange(self.size)
         by_segment: list[Ints] = []
-        for files, start in zip(self._segments, starts, strict=False):
+        for files, start in zip(self._segments, self._segment_starts, strict=False):
             numbers = np.full(files.segment.size, -1, np.int32)
             numbers[files.live] = live_numbers[start : start + len(files.live)]
             by_segment.append(numbers)
@@ -72,8 +100,7 @@ class Snapshot:
             return self.ids
         cells = (files.cells(name).gather(files.live) for files in self.segments)
         by_segment = pl.concat([pl.Series(name, dtype=pl.String), *cells])
-        _, numbers = self._sorted
-        return values_in(by_segment.gather(np.argsort(numbers))).alias(name)
+        return values_in(by_segment.gather(self._order)).alias(name)
 
     def duplicates(self) -> list[list[str]]:
         """The groups of documents that have the same text. Empty documents are left out."""
@@ -99,21 +126,15 @@ class Snapshot:
         segments = (files.segment for files in self._segments)
         return value_hash([(segment.segid, sorted(segment.deleted)) for segment in segments])
 
-    @property
-    def postings(self) -> int:
-        """About how many there are. To count them, it checks the segments for damage."""
-        fields = (field for files in self.segments for field in files.fields.values())
-        return sum(len(field.documents) for field in fields)
-
     def words(self, fields: list[str]) -> Floats:
         """The number of words in these fields of each document."""
-        return self._total(fields, lambda files, field: files.fields[field].lengths)
+        return self._total(fields, SegmentFiles.lengths)
 
     def characters(self, fields: list[str]) -> Floats:
         return self._total(fields, SegmentFiles.characters)
 
     def _total(self, fields: list[str], count: Callable[[SegmentFiles, str], Ints]) -> Floats:
-        total = np.zeros(len(self.ids))
+        total = np.zeros(self.size)
         for files, numbers in zip(self._segments, self.numbers, strict=True):
             for field in set(fields) & set(files.segment.fields):
                 total[numbers[files.live]] += count(files, field)[files.live]
@@ -157,13 +178,9 @@ class Snapshot:
 
     def find(self, id: str) -> tuple[SegmentFiles, int] | None:
         """The segment that holds the live document with this id, and its place in that segment."""
-        for files, ids in zip(self._segments, self._listed_ids, strict=True):
-            document = bisect_left(ids, id)
-            is_here = document < len(ids) and ids[document] == id
-            if is_here and not files.segment.is_deleted(document):
-                return files, document
-        return None
-
-    @cached_property
-    def _listed_ids(self) -> list[list[str]]:
-        return [files.ids.to_list() for files in self._segments]
+        if (number := place_among(self.ids, id)) < 0:
+            return None
+        place = int(self._order[number])
+        segment = int(self._segment_starts.searchsorted(place, "right")) - 1
+        files = self._segments[segment]
+        return files, int(files.live[place - self._segment_starts[segment]])

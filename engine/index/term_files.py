@@ -1,67 +1,105 @@
-"""Keeps a large index's terms and their postings in the cache, to spare the next program."""
+"""Keeps terms and their postings in the cache. They are then mapped, and take no memory."""
 
 import io
+import json
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
 
 from engine.index.bags import PostingLists
 from engine.index.snapshot import Snapshot
-from engine.index.terms import Part, Terms, fields_of, terms_of
-from engine.support.array_files import load_array, save_array
-from engine.support.cache import cache_is_temporary, cached, engine_hash
+from engine.index.statistics import Statistics
+from engine.index.terms import Part, Terms
+from engine.support.array_files import load_array, load_bytes, save_array
+from engine.support.arrays import Floats, Ints
+from engine.support.cache import Arrays, cached, cached_arrays
 from engine.support.disk import DiskError
 from engine.support.hashes import value_hash
-from engine.text.analysis import Analysis
 
-_LEAST_POSTINGS = 500_000
-"""Fewer take no longer to work out than to find and check in the cache."""
-_LISTS = ("starts", "documents", "counts")
+_STATISTICS = ("df", "cf_by_field", "lengths_by_field")
 
 
-def lasting_terms(snapshot: Snapshot, analysis: Analysis) -> Terms:
-    # A user's stemmer, or WordNet's data, could change without the key's changing.
-    may_change = not isinstance(analysis.stemmer, str) or analysis.stemmer == "wordnet"
-    if snapshot.postings >= _LEAST_POSTINGS and not may_change and not cache_is_temporary():
-        key = value_hash(snapshot.key, analysis.model_dump(), engine_hash(with_rankers=False))
+class Lexicon(NamedTuple):
+    """What the shards of a view share."""
+
+    names: Callable[[], pl.Series]
+    """The terms of them all, in order."""
+    statistics: Statistics
+    length: Floats
+    """Of each document."""
+    terms: Ints
+    """The numbers of the first shard's terms, then those of the second's, and so on."""
+    seconds: float
+
+
+def lasting_terms(snapshot: Snapshot, key: str, make: Callable[[], Terms]) -> Terms:
+    def save(folder: Path) -> None:
+        terms = make()
+        _save_counts(terms, folder)
+        for name, array in terms.lists._asdict().items():
+            save_array(folder / f"{name}.npy", array)
+        parts = terms.parts()
+        words = [np.array([part.words, part.terms], np.int32) for part in parts]
+        for number, array in enumerate(words):
+            save_array(folder / f"{number}.words.npy", array)
+
+    def load(folder: Path) -> Terms:
+        count = len(list(folder.glob("*.words.npy")))
+        # Opened now, since the cache may let go of the files before they are asked for.
+        words = [load_array(folder / f"{number}.words.npy") for number in range(count)]
+
+        def parts() -> list[Part]:
+            fields = snapshot.inverted_fields()
+            return [Part(*field, *own) for field, own in zip(fields, words, strict=True)]
+
+        lists = PostingLists(*(load_array(folder / f"{name}.npy") for name in PostingLists._fields))
+        return Terms(parts=parts, lists=lists, key=key, **_load_counts(folder))
+
+    return cached("views", key, save, load)
+
+
+def lasting_lexicon(key: str, make: Callable[[], Lexicon]) -> Lexicon:
+    def save(folder: Path) -> None:
+        lexicon = make()
+        _save_counts(lexicon, folder)
+        save_array(folder / "terms.npy", lexicon.terms)
+
+    def load(folder: Path) -> Lexicon:
+        return Lexicon(terms=load_array(folder / "terms.npy"), **_load_counts(folder))
+
+    return cached("lexicons", key, save, load)
+
+
+def lasting_part(terms: Terms, name: str, make: Callable[[], Arrays]) -> Arrays:
+    """Arrays that follow from some terms' postings. They go into the cache if those are there."""
+    if terms.key is not None:
         with suppress(DiskError):  # searching needs no folder to write to
-            return cached(
-                "views",
-                key,
-                lambda folder: _save(terms_of(snapshot, analysis), folder),
-                lambda folder: _load(snapshot, folder),
-            )
-    return terms_of(snapshot, analysis)
+            return cached_arrays("views", value_hash(terms.key, name), make)
+    return make()
 
 
-def _save(terms: Terms, folder: Path) -> None:
-    terms.names.to_frame().write_ipc(names := io.BytesIO())
+def _save_counts(counted: Terms | Lexicon, folder: Path) -> None:
+    counted.names().to_frame().write_ipc(names := io.BytesIO())
     (folder / "names.arrow").write_bytes(names.getbuffer())
-    (folder / "seconds").write_text(str(terms.seconds))
-    save_array(folder / "length.npy", terms.length)
-    for name in _LISTS:
-        save_array(folder / f"{name}.npy", getattr(terms.lists, name))
-    for number, part in enumerate(terms.parts()):
-        save_array(folder / f"{number}.words.npy", part.words)
-        save_array(folder / f"{number}.terms.npy", part.terms)
+    save_array(folder / "length.npy", counted.length)
+    statistics = counted.statistics
+    for name in _STATISTICS:
+        save_array(folder / f"{name}.npy", getattr(statistics, name))
+    facts = [statistics.size, statistics.postings, statistics.field_names, counted.seconds]
+    (folder / "facts.json").write_text(json.dumps(facts))
 
 
-def _load(snapshot: Snapshot, folder: Path) -> Terms:
-    count = len(list(folder.glob("*.words.npy")))
-    # Opened now, since the cache may let go of the files before they are asked for.
-    arrays = [
-        (load_array(folder / f"{number}.words.npy"), load_array(folder / f"{number}.terms.npy"))
-        for number in range(count)
-    ]
-
-    def parts() -> list[Part]:
-        return [Part(*field, *own) for field, own in zip(fields_of(snapshot), arrays, strict=True)]
-
-    return Terms(
-        pl.read_ipc((folder / "names.arrow").read_bytes()).to_series(),
-        parts,
-        PostingLists(*(load_array(folder / f"{name}.npy") for name in _LISTS)),
-        load_array(folder / "length.npy"),
-        float((folder / "seconds").read_text()),
-    )
+def _load_counts(folder: Path) -> dict[str, Any]:
+    size, postings, fields, seconds = json.loads((folder / "facts.json").read_text())
+    arrays = {name: load_array(folder / f"{name}.npy") for name in _STATISTICS}
+    names = load_bytes(folder / "names.arrow")
+    return {
+        "names": lambda: pl.read_ipc(names.tobytes()).to_series().rechunk(),
+        "statistics": Statistics(size, postings, field_names=fields, **arrays),
+        "length": load_array(folder / "length.npy"),
+        "seconds": seconds,
+    }

@@ -11,8 +11,9 @@ from scipy import sparse
 
 from engine.index.bags import PostingLists
 from engine.index.snapshot import Snapshot
+from engine.index.statistics import Statistics
 from engine.store.inversion import InvertedField
-from engine.support.arrays import Floats, Ints, owners, rows_of, starts_of
+from engine.support.arrays import Floats, Ints, owners, rows_of, starts_of, totals
 from engine.text.analysis import Analysis
 from engine.text.words import numbered_by_sorting
 
@@ -34,6 +35,20 @@ class Part(NamedTuple):
         has_term = self.terms >= 0
         return self.words[has_term], self.terms[has_term]
 
+    def with_terms(self, numbers: Ints) -> "Part":
+        """With `numbers[term]` for each term."""
+        return self._replace(terms=_renumbered(self.terms, numbers))
+
+    def with_documents(self, numbers: Ints) -> "Part":
+        return self._replace(numbers=_renumbered(self.numbers, numbers))
+
+    def word_counts(self, documents: int) -> Ints:
+        """How often each word occurs in the documents that are not deleted."""
+        if (self.numbers < 0).any():
+            return np.asarray(self.postings(documents).sum(axis=1))
+        assert self.inverted.position_starts is not None
+        return np.diff(self.inverted.position_starts)
+
     def postings(self, documents: int) -> Any:
         """The counts as a sparse matrix of words by the view's documents."""
         numbers = self.numbers.take(self.inverted.documents)
@@ -46,16 +61,26 @@ class Part(NamedTuple):
         return sparse.csr_array(rows, shape=(len(self.inverted.words), documents))
 
 
+def _renumbered(old: Ints, numbers: Ints) -> Ints:
+    # -1 picks the last entry, and so stays -1.
+    return np.append(numbers, -1).astype(np.int32)[old]
+
+
 class Terms(NamedTuple):
-    names: pl.Series
+    """Those of one shard, by its own numbers."""
+
+    names: Callable[[], pl.Series]
     """In order."""
     parts: Callable[[], list[Part]]
     """Few rankers need them, and those of passages take long to make."""
     lists: PostingLists
     length: Floats
     """Of each document."""
+    statistics: Statistics
     seconds: float
     """How long they took to work out."""
+    key: str | None = None
+    """Set if they are in the cache."""
 
 
 def terms_of(snapshot: Snapshot, analysis: Analysis) -> Terms:
@@ -63,19 +88,22 @@ def terms_of(snapshot: Snapshot, analysis: Analysis) -> Terms:
     start = time.perf_counter()
     names, parts = _terms_of_words(snapshot, analysis)
     lists = merged(parts, len(names), snapshot.size)
-    if not lists.df.all():
+    if not np.diff(lists.starts).all():
         names, parts, lists = _without_terms_of_deleted_documents(names, parts, lists)
-    length = lengths_of(parts, snapshot.size)
-    return Terms(names, lambda: parts, lists, length, time.perf_counter() - start)
+    length, statistics = lengths_of(parts, snapshot.size), _statistics_of(parts, lists, snapshot)
+    seconds = time.perf_counter() - start
+    return Terms(lambda: names, lambda: parts, lists, length, statistics, seconds)
 
 
-def fields_of(snapshot: Snapshot) -> list[tuple[str, InvertedField, Ints]]:
-    """Each field of each segment, as a `Part` begins."""
-    return [
-        (field, files.fields[field], numbers)
-        for files, numbers in zip(snapshot.segments, snapshot.numbers, strict=True)
-        for field in files.segment.fields
-    ]
+def _statistics_of(parts: list[Part], lists: PostingLists, snapshot: Snapshot) -> Statistics:
+    df, fields = np.diff(lists.starts).astype(np.float64), snapshot.fields
+    cf, lengths = np.zeros((len(fields), len(df))), np.zeros((len(fields), 2))
+    for part in parts:
+        row, counts = fields.index(part.field), part.word_counts(snapshot.size)
+        words, terms = part.words_and_terms()
+        cf[row] += totals(terms, counts[words], len(df))
+        lengths[row] += counts[part.terms[: len(counts)] >= 0].sum(), counts.sum()
+    return Statistics(snapshot.size, len(lists.documents), df, fields, cf, lengths)
 
 
 def merged(parts: list[Part], terms: int, documents: int) -> PostingLists:
@@ -109,20 +137,18 @@ def lengths_of(parts: list[Part], documents: int) -> Floats:
 def _without_terms_of_deleted_documents(
     names: pl.Series, parts: list[Part], lists: PostingLists
 ) -> tuple[pl.Series, list[Part], PostingLists]:
-    is_live = lists.df > 0
+    is_live = np.diff(lists.starts) > 0
     new_numbers = np.where(is_live, np.cumsum(is_live) - 1, -1)
-    # A word without a term has -1, which picks this last entry and so stays -1.
-    renumbered = np.append(new_numbers, -1).astype(np.int32)
     return (
         names.filter(is_live),
-        [part._replace(terms=renumbered[part.terms]) for part in parts],
+        [part.with_terms(new_numbers) for part in parts],
         PostingLists(np.unique(lists.starts), lists.documents, lists.counts),
     )
 
 
 def _terms_of_words(snapshot: Snapshot, analysis: Analysis) -> tuple[pl.Series, list[Part]]:
     """The terms that the analysis makes of all the index's words, and which word became which."""
-    fields = fields_of(snapshot)
+    fields = snapshot.inverted_fields()
     vocabularies = [inverted.words for _, inverted, _ in fields]
     words = pl.concat([pl.Series(dtype=pl.String), *vocabularies])
     # A word may be in several vocabularies, and is analysed only once.

@@ -1,48 +1,31 @@
 """A view: the index as one analysis sees it. No document is read again to make one."""
 
 import copy
-import threading
 import zlib
-from bisect import bisect_left
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass
-from functools import cached_property, partial
-from typing import Any, NamedTuple, Self, TypeVar, cast
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-from cachetools import LRUCache
-from scipy import sparse
+import polars as pl
 
-from engine.index.bags import Bags, PostingLists
+from engine.index.bags import PostingLists
+from engine.index.shard import Shard
 from engine.index.snapshot import Snapshot
-from engine.index.terms import Part, Terms, lengths_of, merged
-from engine.support.arrays import Floats, Ints, owners
+from engine.index.terms import Part, Terms, merged
+from engine.support.arrays import Floats, Ints, among
 from engine.support.hashes import value_hash
+from engine.support.keeping import Keeper
+from engine.support.strings import place_among
 from engine.text.analysis import Analysis
 from engine.text.words import fold
 
-Derived = TypeVar("Derived")
 UNKNOWN = -1
 """In place of a term's number, for a query word that no document has."""
 STOPPED = -2
 """In place of a term's number, for a stop word."""
 _SPELLINGS_KEPT = 200_000
 _DERIVED_KEPT = 16
-
-
-@dataclass(frozen=True, eq=False)
-class _DocumentBags(Bags):
-    """As in Lucene, the terms within a word do not make a document longer."""
-
-    count_terms: Callable[[], Floats]
-
-    @cached_property
-    def length(self) -> Floats:
-        return self.count_terms()
-
-    @cached_property
-    def total_length(self) -> float:
-        return float(self.length.sum())
 
 
 class QueryWords(NamedTuple):
@@ -55,24 +38,66 @@ class QueryWords(NamedTuple):
 
 
 class View:
-    """The postings of each term in `terms`, with all fields as one bag of words."""
+    """The `terms`, with all fields as one bag of words. Their postings are in the `shards`."""
 
-    def __init__(self, snapshot: Snapshot, analysis: Analysis, terms: Terms) -> None:
-        self.snapshot = snapshot
-        self.analysis = analysis
-        self.ids = snapshot.ids
-        self.size = len(snapshot.ids)
-        self.fields = snapshot.fields
-        self.terms, self._parts, self.lists, length, self.build_seconds = terms
-        self.bags = self._bags(self.lists.counts, self.fields, lambda: length)
-        self._listed_terms: list[str] = self.terms.to_list()
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        analysis: Analysis,
+        terms: pl.Series,
+        length: Floats,
+        shards: list[Shard],
+        segments: list[slice],
+        build_seconds: float,
+    ) -> None:
+        """`length` is that of each document, and `segments` are those of each shard."""
+        self.snapshot, self.analysis = snapshot, analysis
+        self.ids, self.size, self.fields = snapshot.ids, snapshot.size, snapshot.fields
+        self.terms, self.length, self.build_seconds = terms, length, build_seconds
+        self.shards, self._segments = shards, segments
+        self.statistics = shards[0].statistics
+        self.derived = Keeper(_DERIVED_KEPT)
+        """Keeps what a ranker works out from the whole collection, for next time."""
         self._query_words = QueryWords({}, {})
-        self._lock = threading.RLock()
-        self._derived: LRUCache[Hashable, Any] = LRUCache(_DERIVED_KEPT)
+
+    @cached_property
+    def numbers(self) -> list[Ints]:
+        """For each shard, the numbers that its documents have here, in ascending order."""
+        if len(self.shards) == 1:
+            return [np.arange(self.size, dtype=np.int32)]
+        return list(map(self.snapshot.numbers_of_part, self._segments))
+
+    def by_shard(self, documents: Ints) -> Iterator[tuple[int, Ints, Ints]]:
+        """Each shard that has some of these: its number, their places here, their numbers there."""
+        for shard, numbers in enumerate(self.numbers):
+            if len(places := np.flatnonzero(among(documents, numbers))):
+                yield shard, places, numbers.searchsorted(documents[places].astype(numbers.dtype))
 
     @cached_property
     def parts(self) -> list[Part]:
-        return self._parts()
+        """Those of all the shards, with the documents numbered as they are here."""
+        if len(self.shards) == 1:
+            return self.shards[0].parts
+        return [
+            shard.in_view(part).with_documents(numbers)
+            for shard, numbers in zip(self.shards, self.numbers, strict=True)
+            for part in shard.own.parts()
+        ]
+
+    @cached_property
+    def whole(self) -> Shard:
+        """All the postings as one shard in memory, for work that cannot be divided, such as LSA."""
+        if len(self.shards) == 1:
+            return self.shards[0]
+        names, parts = self.terms, self.parts
+        lists = merged(parts, len(names), self.size)
+        own = Terms(lambda: names, lambda: parts, lists, self.length, self.statistics, seconds=0)
+        return Shard(self.snapshot, own, self.statistics)
+
+    @cached_property
+    def forward(self) -> Any:
+        """The counts as a sparse matrix of documents by terms, all in memory."""
+        return self.whole.matrix(self.whole.lists.counts)
 
     @cached_property
     def key(self) -> str:
@@ -80,9 +105,10 @@ class View:
         return value_hash(self.snapshot.key, [zlib.crc32(part.terms.data) for part in self.parts])
 
     def with_lists(self, lists: PostingLists) -> Self:
-        """The same terms and lengths, with other postings for a formula to weigh."""
-        view = copy.copy(self)
-        view.lists, view._lock, view._derived = lists, threading.RLock(), LRUCache(_DERIVED_KEPT)
+        """The same terms and statistics, with other postings for a formula to weigh."""
+        view, whole = copy.copy(self), self.whole.with_lists(lists, self.statistics)
+        view.shards, view.whole, view.derived = [whole], whole, Keeper(_DERIVED_KEPT)
+        view.numbers = [np.arange(self.size, dtype=np.int32)]
         return view
 
     def numbers_of_spellings(self, spellings: list[str]) -> QueryWords:
@@ -112,60 +138,5 @@ class View:
         return self.number_of(term) != UNKNOWN
 
     def number_of(self, term: str) -> int:
-        """Or `UNKNOWN`. By bisection, since a dict takes longer to make than the postings do."""
-        number = bisect_left(self._listed_terms, term)
-        return number if self._listed_terms[number : number + 1] == [term] else UNKNOWN
-
-    def _bags(self, counts: Ints, fields: list[str], count_terms: Callable[[], Floats]) -> Bags:
-        return _DocumentBags(
-            self.size,
-            self.lists.documents,
-            counts,
-            count_words=partial(self.snapshot.words, fields),
-            count_characters=partial(self.snapshot.characters, fields),
-            count_terms=count_terms,
-        )
-
-    @cached_property
-    def by_field(self) -> dict[str, tuple[PostingLists, Bags]]:
-        """The same postings for each field, with a count of 0 where the field lacks the term."""
-
-        def cells(lists: PostingLists) -> Ints:
-            """Each posting's term and document as one number. The numbers ascend."""
-            return owners(lists.starts).astype(np.int64) * self.size + lists.documents
-
-        if len(self.fields) == 1:
-            return {self.fields[0]: (self.lists, self.bags)}
-        all_cells = cells(self.lists)
-        by_field = {}
-        for field in self.fields:
-            own_parts = [part for part in self.parts if part.field == field]
-            own = merged(own_parts, len(self.terms), self.size)
-            counts = np.zeros_like(self.lists.counts)
-            counts[np.searchsorted(all_cells, cells(own))] = own.counts
-            lists = PostingLists(self.lists.starts, self.lists.documents, counts)
-            count_terms = partial(lengths_of, own_parts, self.size)
-            by_field[field] = lists, self._bags(counts, [field], count_terms)
-        return by_field
-
-    @cached_property
-    def forward(self) -> Any:
-        """The counts as a sparse matrix with a row per document, for reading whole documents."""
-        return self.matrix(self.lists.counts)
-
-    def matrix(self, values: Any) -> Any:
-        """A sparse matrix of documents by terms, from a value per posting."""
-        columns: Any = (values, self.lists.documents, self.lists.starts)
-        return sparse.csc_array(columns, shape=(self.size, len(self.terms))).tocsr()
-
-    def derived(self, key: Hashable, make: Callable[[], Derived]) -> Derived:
-        """Keeps what a ranker works out from the whole collection, such as norms, for next time."""
-        with self._lock:
-            if (kept := self._derived.get(key)) is None:
-                kept = self._derived[key] = make()
-            return cast(Derived, kept)
-
-    def replace_derived(self, key: Hashable, value: Derived) -> Derived:
-        with self._lock:
-            self._derived[key] = value
-        return value
+        """Or `UNKNOWN`."""
+        return place_among(self.terms, term)

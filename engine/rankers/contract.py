@@ -36,12 +36,15 @@ class Ranker(Method):
         """At most `depth` documents per query, in the order that `Run` describes."""
 
     def rank_in_scope(self, queries: Queries, depth: int, threads: int | None) -> Run:
-        if self.heeds_scope or queries.scope.is_everything or not len(queries):
+        scope = queries.scope
+        # A group's members may be in several shards, and none of those knows its sum.
+        needs_all = scope.adds_up and len(queries.view.shards) > 1
+        if (self.heeds_scope and not needs_all) or scope.is_everything or not len(queries):
             return self.rank(queries, depth, threads)
         size, runs = queries.view.size, []
         for number in range(len(queries)):
-            run = self.rank(queries.only([number]), max(size, 1), 1)
-            rows = best_of(run.starts, run.documents, run.scores, size, depth, 1, queries.scope)
+            run = self.rank(replace(queries.only([number]), scope=EVERYTHING), max(size, 1), 1)
+            rows = best_of(run.starts, run.documents, run.scores, size, depth, 1, scope)
             runs.append(Run(run.topics, *rows, run.ids, from_index=True))
         return Run.joined(runs, queries.topics)
 

@@ -1,8 +1,10 @@
 """A ranker that is a formula over arrays, and runs on the compiled loop."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar, NamedTuple
+from functools import partial
+from typing import Any, ClassVar, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,22 +12,26 @@ from numpy.typing import ArrayLike
 from engine.index.postings import Postings
 from engine.index.queries import Queries
 from engine.index.run import Run
+from engine.index.shard import Shard
+from engine.index.shard_queries import ShardQueries
 from engine.methods.user_code import blaming, is_built_in
 from engine.rankers.contract import Ranker
 from engine.rankers.independence import check_independence
-from engine.rankers.selection import Weights, top_k
-from engine.support.arrays import Floats, Ints, among, totals
+from engine.rankers.merging import ranked_by_shard
+from engine.rankers.selection import NOTHING, Rows, Weights, top_k
+from engine.support.arrays import Floats, Ints, among, owners, totals
 from engine.support.errors import InputError
 
+Given = TypeVar("Given")
 _STEADY_USE = 50
 _MOST_POSTINGS_KEPT = 20_000_000
 
 
 class _Weighed(NamedTuple):
-    starts: Ints
+    """Some postings, as `Weights` has them."""
+
     documents: Ints
     weights: Floats
-    term_base: Floats
     document_base: Floats
 
 
@@ -62,90 +68,123 @@ class Formula(Ranker):
         return None
 
     def rank(self, queries: Queries, depth: int, threads: int | None) -> Run:
-        view = queries.view
-        rows = top_k(self._weights(queries)[0], view.size, depth, threads, queries.scope)
-        return Run(queries.topics, *rows, view.ids, from_index=True)
+        rank = partial(self._rank_shard, self._query_weights(queries))
+        return ranked_by_shard(rank, queries, depth, threads)
+
+    def _rank_shard(
+        self,
+        query_weights: Floats,
+        queries: ShardQueries,
+        depth: int,
+        threads: int | None,
+        floors: Floats,
+    ) -> Rows:
+        weights = self._weights(query_weights, queries)
+        return top_k(weights, queries.shard.size, depth, threads, queries.scope, floors)
 
     def scores_without_terms(self, query: Queries, documents: Ints) -> Floats:
-        bases = self._document_bases(query, documents)
-        if bases is None:
-            return np.zeros(len(documents))
-        weights = self._weights(query)[0]
-        return np.asarray(weights.query_base[0] + weights.query_weights.sum() * bases)
-
-    def _document_bases(self, query: Queries, documents: Ints) -> Floats | None:
-        """The document's part of the absent weight, if there is one. Any term gives the same."""
-        if not len(query.terms) or not len(documents):
-            return None
-        d = Postings(query.view, query.lists, query.terms[:1], query.view.bags, lacking=documents)
-        with blaming(type(self)), np.errstate(all="ignore"):
-            absent = self.absent_weight(d)
-            return None if absent is None else self._checked(absent[1], d)
+        scores, query_weights = np.zeros(len(documents)), self._query_weights(query)
+        for shard, places, own in query.view.by_shard(documents):
+            term_base, document_base = self._absent_parts(query.in_shard(shard), own)
+            query_base = sum((query_weights * term_base).tolist())
+            scores[places] = query_base + query_weights.sum() * document_base
+        return scores
 
     def explain(self, query: Queries, documents: Ints) -> dict[str, Floats]:
-        weights, term_bases = self._weights(query)
-        if (bases := self._document_bases(query, documents)) is None:
-            bases = np.zeros(len(documents))
-        parts = {}
-        for entry, term in enumerate(weights.query_terms):
-            rows = slice(*weights.term_starts[term : term + 2])
-            holders, part = weights.documents[rows], term_bases[entry] + bases
-            held = among(documents, holders)
-            part[held] += weights.posting_weights[rows][np.searchsorted(holders, documents[held])]
-            parts[query.names[int(query.terms[entry])]] = weights.query_weights[entry] * part
-        return parts
+        query_weights = self._query_weights(query)
+        parts = np.zeros((len(query.terms), len(documents)))
+        for shard, places, own in query.view.by_shard(documents):
+            queries = query.in_shard(shard)
+            weights = self._weights(query_weights, queries)
+            term_base, document_base = self._absent_parts(queries, own)
+            for entry, rows in enumerate(map(slice, weights.firsts, weights.ends)):
+                holders, part = weights.documents[rows], term_base[entry] + document_base
+                held = among(own, holders)
+                part[held] += weights.posting_weights[rows][np.searchsorted(holders, own[held])]
+                parts[entry, places] = query_weights[entry] * part
+        return dict(zip(query.names.gather(query.terms), parts, strict=True))
 
-    def _weights(self, queries: Queries) -> tuple[Weights, Floats]:
-        """What the loop adds up, and the term's part of each entry's absent weight."""
+    def _query_weights(self, queries: Queries) -> Floats:
+        """One for each entry."""
         q = queries.own_postings
-        with blaming(type(self)), np.errstate(all="ignore"):
+        with blaming(type(self)):
             if not is_built_in(type(self)):
-                check_independence(self, queries.view)
-            if (weighed := self._kept_weights(queries)) is not None:
-                query_terms = queries.terms
-            else:
-                d, query_terms = queries.document_postings
-                weighed = self._weigh_postings(d)
-            query_weights = self._checked(self.query_weight(q), q) * queries.boosts
-        term_bases = weighed.term_base[query_terms]
-        summands = Weights(
-            query_starts=queries.starts,
-            query_terms=query_terms,
-            query_weights=query_weights,
-            query_base=totals(q.documents, query_weights * term_bases, len(queries)),
-            term_starts=weighed.starts,
-            documents=weighed.documents,
-            posting_weights=weighed.weights,
-            document_base=weighed.document_base,
-        )
-        return summands, term_bases
+                _quietly(partial(check_independence, self), queries.view)
+            return self._checked(_quietly(self.query_weight, q), q) * queries.boosts
 
-    def _weigh_postings(self, d: Postings) -> _Weighed:
-        weights = self._checked(self.weight(d), d)
-        if (absent := self.absent_weight(d)) is None:
-            return _Weighed(
-                d.starts, d.documents, weights, np.zeros(len(d.starts) - 1), np.empty(0)
+    def _weights(self, query_weights: Floats, queries: ShardQueries) -> Weights:
+        """What the loop adds up in one shard."""
+        if (weighed := self._kept_weights(queries.shard)) is not None:
+            firsts, ends = queries.shard.spans(queries.terms)
+        else:
+            d, terms = queries.postings
+            assert d.starts is not None
+            firsts, ends, weighed = (
+                d.starts[terms],
+                d.starts[1:][terms],
+                self._weighed(d, queries.shard),
             )
-        # Score each document as if it lacked every term, then correct for those it holds.
-        term_base, document_base = (self._checked(part, d) for part in absent)
-        corrections = weights - term_base - document_base
-        return _Weighed(d.starts, d.documents, corrections, term_base[d.starts[:-1]], document_base)
+        documents, weights, document_base = weighed
+        query_base = NOTHING
+        if len(document_base) and len(documents):
+            term_base, _ = self._absent_parts(queries, np.empty(0, np.int32))
+            count = len(queries.starts) - 1
+            query_base = totals(owners(queries.starts), query_weights * term_base, count)
+        return Weights(
+            queries.starts,
+            firsts,
+            ends,
+            query_weights,
+            documents,
+            weights,
+            query_base,
+            document_base,
+        )
 
-    def _kept_weights(self, queries: Queries) -> _Weighed | None:
+    def _weighed(self, d: Postings, shard: Shard) -> _Weighed:
+        with blaming(type(self)):
+            weights = self._checked(_quietly(self.weight, d), d)
+            documents = np.require(d.documents, np.int32, "W")  # one type to compile the loop for
+            if (absent := _quietly(self.absent_weight, d)) is None:
+                return _Weighed(documents, weights, NOTHING)
+            # Score each document as if it lacked every term, then correct for those it holds.
+            term_base, document_base = (self._checked(part, d) for part in absent)
+        by_document = np.zeros(shard.size)
+        by_document[documents] = document_base
+        return _Weighed(documents, weights - term_base - document_base, by_document)
+
+    def _absent_parts(self, queries: ShardQueries, documents: Ints) -> tuple[Floats, Floats]:
+        """The part of the absent weight that is each entry's, and that which is each document's.
+
+        For the first, any document gives the same, and for the second, any term.
+        """
+        terms = queries.terms
+        holder = queries.shard.own.lists.documents[:1]  # not an empty one, if there is a choice
+        if not len(terms):
+            return NOTHING, np.zeros(len(documents))
+        d = Postings.absent(
+            queries.shard,
+            terms=np.concatenate([terms, terms[:1].repeat(len(documents))]),
+            documents=np.concatenate([np.resize(holder, len(terms)), documents]),
+        )
+        with blaming(type(self)):
+            absent = _quietly(self.absent_weight, d) or (0, 0)
+            term_base, document_base = (self._checked(part, d) for part in absent)
+        return term_base[: len(terms)], document_base[len(terms) :]
+
+    def _kept_weights(self, shard: Shard) -> _Weighed | None:
         """Once a ranker is in steady use, as behind a search box, all postings are weighed once."""
-        view = queries.view
-        # A user's formula may fail on a term that nobody has asked for.
-        if not is_built_in(type(self)):
-            return None
-        if queries.lists is not view.lists or len(view.lists.documents) > _MOST_POSTINGS_KEPT:
-            return None
-        use = view.derived("ranker in use", lambda: _Use(self))
-        if use.ranker is not self and use.ranker != self:
-            use = view.replace_derived("ranker in use", _Use(self))
+        use = shard.ranker_in_use
+        if use is None or (use.ranker is not self and use.ranker != self):
+            use = shard.ranker_in_use = _Use(self)
         use.count += 1
-        if use.weighed is None and use.count > _STEADY_USE:
-            use.weighed = self._weigh_postings(Postings.of_all(view))
-        return use.weighed
+        # A user's formula may fail on a term that nobody has asked for.
+        if use.weighed is None and use.count > _STEADY_USE and is_built_in(type(self)):
+            postings = max(shard.statistics.postings, len(shard.lists.documents))
+            if postings <= _MOST_POSTINGS_KEPT:
+                use.weighed = self._weighed(Postings.of_all(shard), shard)
+        weighed: _Weighed | None = use.weighed
+        return weighed
 
     def _checked(self, values: ArrayLike | None, postings: Postings) -> Floats:
         """One finite float per posting: the loop checks nothing itself."""
@@ -162,3 +201,9 @@ class Formula(Ranker):
                 f"{postings.tf[bad]:g}, df {postings.df[bad]:g}, length {postings.length[bad]:g}."
             )
         return weights
+
+
+@np.errstate(all="ignore")
+def _quietly(method: Callable[[Any], Given], argument: Any) -> Given:
+    """NumPy would warn of a division by 0 in a branch that the formula does not take."""
+    return method(argument)

@@ -10,6 +10,7 @@ import numpy as np
 
 from engine.index.postings import Postings
 from engine.index.queries import Queries
+from engine.index.shard import Shard
 from engine.index.view import View
 from engine.support.arrays import Floats
 from engine.support.errors import InputError
@@ -22,10 +23,11 @@ def check_independence(formula: Any, view: View) -> None:
     passed: set[tuple[type, str]] = view.derived("independent formulas", set)
     if (key := (type(formula), repr(formula))) in passed or not len(view.terms):
         return
-    queries = view.derived("trial queries", lambda: _trial_queries(view))
+    shard = max(view.shards, key=lambda each: len(each.lists.documents))
+    queries = view.derived("trial queries", lambda: _trial_queries(view, shard))
     terms = np.unique(queries.terms)
-    all_terms = Postings(view, view.lists, terms, view.bags)
-    each_term = [Postings(view, view.lists, term, view.bags) for term in terms[:, None]]
+    all_terms = Postings.of_terms(shard, terms)
+    each_term = [Postings.of_terms(shard, term) for term in terms[:, None]]
     each_query = [queries.only([query]).own_postings for query in range(len(queries))]
     _compare(formula.weight, all_terms, each_term)
     _compare(formula.absent_weight, all_terms, each_term)
@@ -33,14 +35,14 @@ def check_independence(formula: Any, view: View) -> None:
     passed.add(key)
 
 
-def _trial_queries(view: View) -> Queries:
-    """Queries of several lengths, on terms that differ as much as any do."""
-    lists = view.lists
-    postings = [lists.counts.argmax(), view.bags.length[lists.documents].argmax()]
-    extremes = [lists.df.argmax(), lists.cf.argmin(), (lists.cf / lists.df).argmax()]
+def _trial_queries(view: View, shard: Shard) -> Queries:
+    """Queries of several lengths, on terms that differ as much as any of the shard's do."""
+    lists, df, cf = shard.lists, shard.own.statistics.df, shard.own.statistics.cf
+    postings = [lists.counts.argmax(), shard.bags.length[lists.documents].argmax()]
+    extremes = [df.argmax(), cf.argmin(), (cf / df).argmax()]
     extremes += list(np.searchsorted(lists.starts, postings, side="right") - 1)
-    spread = np.linspace(0, len(view.terms) - 1, _TERMS_AT_EVEN_STEPS).astype(int)
-    terms = np.unique([*extremes, *spread]).tolist()
+    spread = np.linspace(0, len(df) - 1, _TERMS_AT_EVEN_STEPS).astype(int)
+    terms = shard.terms[np.unique([*extremes, *spread])].tolist()
     wordings = [[term] * repeats for term in terms for repeats in (1, 3)] + [terms]
     texts = [" ".join(view.terms.gather(wording)) for wording in wordings]
     topics = {str(number): text for number, text in enumerate(texts)}

@@ -3,7 +3,7 @@ from typing import Any, ClassVar
 import numpy as np
 from pydantic import Field
 
-from engine.index.lasting import Arrays, lasting_arrays
+from engine.index.lasting import lasting_arrays
 from engine.index.postings import Postings
 from engine.index.queries import Queries
 from engine.index.run import Run
@@ -12,6 +12,7 @@ from engine.rankers.contract import Ranker
 from engine.rankers.selection import nearest
 from engine.rankers.tfidf import TFIDF
 from engine.support.arrays import Floats, Ints, ratio
+from engine.support.cache import Arrays
 
 _WEIGHTING = TFIDF(scheme="ltc.ltc")
 _NOISE = 1e-6
@@ -46,7 +47,7 @@ class LSA(Ranker):
         """A row per term, and a row of length 1 (or 0) per document."""
 
         def make() -> Arrays:
-            matrix = view.matrix(_WEIGHTING.weight(Postings.of_all(view)))
+            matrix = view.whole.matrix(_WEIGHTING.weight(Postings.of_all(view.whole)))
             terms = _singular_vectors(matrix, self.dimensions)
             return terms, _unit(matrix @ terms)
 

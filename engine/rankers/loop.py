@@ -9,150 +9,173 @@ _NOT_SEEN = np.iinfo(np.int64).min
 """The bits of -0.0."""
 
 
+def make_room(query_starts: Ints, firsts: Ints, ends: Ints, depth: int, room: Ints) -> int:
+    """Gives query q a row, from `room[q]`, for each result it could have. Counts the postings."""
+    all_postings = room[0] = 0
+    for query in range(len(room) - 1):
+        postings = 0
+        for entry in range(query_starts[query], query_starts[query + 1]):
+            postings += ends[entry] - firsts[entry]
+        room[query + 1] = room[query] + min(postings, depth)
+        all_postings += postings
+    return all_postings
+
+
 def rank(
     query_starts: Ints,
-    query_terms: Ints,
+    firsts: Ints,
+    ends: Ints,
     query_weights: Floats,
-    query_base: Floats,
-    term_starts: Ints,
     documents: Ints,
     posting_weights: Floats,
+    query_base: Floats,
     document_base: Floats,
     allowed: Bools,
     groups: Ints,
     adds_up: bool,
+    floors: Floats,
     sums: Floats,
+    depth: int,
     first_query: int,
     last_query: int,
-    room: Ints,
+    row: int,
     best_documents: Ints,
     best_scores: Floats,
-    found: Ints,
+    result_ends: Ints,
 ) -> None:
     """Scores the queries from `first_query` up to `last_query`, a term at a time.
 
-    A document's score is query weight times posting weight, summed over the terms that they share.
-    If there is a `document_base`, it also gets that times the sum of the query's weights, and the
-    `query_base`. The best documents of query q go into `best_documents` and `best_scores`, from
-    row `room[q]` and before row `room[q + 1]`. Their number goes into `found[q]`.
-
-    `allowed`, `groups` and `adds_up` are those of a `Scope`.
+    The arguments are those of `Weights` and of a `Scope`. If there are `floors`, a query returns
+    nothing that scores below its own. The results go into `best_documents` and `best_scores` from
+    `row` on, and `result_ends[q]` is where those of query q end.
     """
     # `sums` comes and goes with -0.0 for each document. That stands for "not seen", since adding
     # any weight to it, even 0.0, gives something else.
-    collection_size = len(sums)
+    size = len(sums)
     bits = sums.view(np.int64)
-    bases = np.empty(collection_size if len(document_base) else 0)
-    candidates = np.empty(collection_size + 1, np.uint32)
-    scores = np.empty(collection_size + 1)
-    row_of_group = np.full(len(groups), -1, np.int32)
+    candidates, scores = np.empty(size + 1, np.uint32), np.empty(size + 1)
+    best_in_group = np.zeros(groups.max() + 1 if len(groups) else 0, np.uint32)
+    # With this many candidates, it pays to find the best so far. The last of those is a floor for
+    # the others, so that few more are collected.
+    plenty = size + 1 if adds_up else 6 * depth + 64
     for query in range(first_query, last_query):
-        entries = range(query_starts[query], query_starts[query + 1])
+        first_entry, last_entry = query_starts[query], query_starts[query + 1]
         query_length = 0.0
         postings = 0
-        for entry in entries:
-            term = query_terms[entry]
+        for entry in range(first_entry, last_entry):
             query_weight = query_weights[entry]
-            # Unsigned indices spare Numba a check for negative ones at every step.
-            start, end = np.uint64(term_starts[term]), np.uint64(term_starts[term + 1])
             query_length += query_weight
-            postings += term_starts[term + 1] - term_starts[term]
-            for posting in range(start, end):
+            postings += ends[entry] - firsts[entry]
+            # Unsigned indices spare Numba a check for negative ones at every step.
+            for posting in range(np.uint64(firsts[entry]), np.uint64(ends[entry])):
                 sums[np.uint32(documents[posting])] += query_weight * posting_weights[posting] + 0.0
-            if len(bases):
-                for posting in range(start, end):
-                    bases[np.uint32(documents[posting])] = document_base[posting]
 
         # Collects what was seen, by the shorter way: all documents, or the postings again.
-        # Each is written down, but only one that was seen moves `seen` on. An `if` there would be
-        # a branch that the processor cannot predict.
+        # A group's sum always takes the first, so that it is added up in one order.
+        takes_all = 2 * postings > size or adds_up
+        if takes_all:
+            last_entry = min(first_entry + 1, last_entry)
+        floor = floors[query] if len(floors) and not adds_up else -np.inf
         seen = 0
-        if postings > collection_size:
-            for document in range(collection_size):
-                candidates[seen], scores[seen] = document, sums[document]
-                seen += bits[document] != _NOT_SEEN
-                sums[document] = -0.0
-        else:
-            for entry in entries:
-                term = query_terms[entry]
-                start, end = np.uint64(term_starts[term]), np.uint64(term_starts[term + 1])
-                for posting in range(start, end):
-                    holder = np.uint32(documents[posting])
-                    candidates[seen], scores[seen] = holder, sums[holder]
-                    seen += bits[holder] != _NOT_SEEN
+        for entry in range(first_entry, last_entry):
+            place, end = (0, size) if takes_all else (firsts[entry], ends[entry])
+            while place < end:
+                stop = min(end, place + max(plenty - seen, 64))
+                for step in range(np.uint64(place), np.uint64(stop)):
+                    holder = np.uint32(step) if takes_all else np.uint32(documents[step])
+                    score, counts = sums[holder], bits[holder] != _NOT_SEEN
                     sums[holder] = -0.0
-        if len(bases):
-            for candidate in range(seen):
-                scores[candidate] += query_base[query] + query_length * bases[candidates[candidate]]
-        if len(allowed):
-            seen = _keep_allowed(candidates[:seen], scores, allowed)
-        if len(groups):
-            seen = _keep_best_of_groups(candidates[:seen], scores, groups, adds_up, row_of_group)
-        found[query] = min(seen, room[query + 1] - room[query])
-        if seen:
-            rows = slice(room[query], room[query] + found[query])
-            _select(
-                candidates[:seen],
-                scores[:seen],
-                best_documents[rows],
-                best_scores[rows],
-            )
+                    if len(document_base):
+                        score += query_base[query] + query_length * document_base[holder]
+                    if len(allowed):
+                        counts &= allowed[holder]
+                    # Each is written down, but only one that counts moves `seen` on. An `if` here
+                    # would be a branch that the processor cannot predict.
+                    candidates[np.uint64(seen)], scores[np.uint64(seen)] = holder, score
+                    seen += counts & (score >= floor)
+                place = stop
+                if seen >= plenty:
+                    seen = _keep_best(candidates, scores, seen, depth, groups, False, best_in_group)
+                    if seen == depth:
+                        floor = scores[depth - 1]
+        seen = _keep_best(candidates, scores, seen, depth, groups, adds_up, best_in_group)
+        for best in range(seen):
+            best_documents[row + best], best_scores[row + best] = candidates[best], scores[best]
+        row += seen
+        result_ends[query] = row
 
 
 @inner_loop
-def _keep_allowed(candidates: Ints, scores: Floats, allowed: Bools) -> int:
-    """Moves the allowed candidates to the front, and returns their number."""
-    kept = 0
-    for row in range(len(candidates)):
-        candidates[kept], scores[kept] = candidates[row], scores[row]
-        kept += allowed[candidates[row]]
+def _keep_best(
+    candidates: Ints,
+    scores: Floats,
+    count: int,
+    depth: int,
+    groups: Ints,
+    adds_up: bool,
+    best_in_group: Ints,
+) -> int:
+    """Moves the best of the first `count` to the front, in order, and returns their number."""
+    if not len(groups):
+        return _select(candidates, scores, count, depth)
+    # The groups take their members' places, so that a tie goes to the larger group.
+    count = _keep_best_of_groups(candidates, scores, count, groups, adds_up, best_in_group)
+    members = candidates[:count].copy()
+    for row in range(count):
+        candidates[row] = groups[members[row]]
+    kept = _select(candidates, scores, count, depth)
+    for row in range(kept):
+        candidates[row] = members[best_in_group[candidates[row]] - 1]
+    for member in members:
+        best_in_group[groups[member]] = 0
     return kept
 
 
 @inner_loop
 def _keep_best_of_groups(
-    candidates: Ints, scores: Floats, groups: Ints, adds_up: bool, row_of_group: Ints
+    candidates: Ints, scores: Floats, count: int, groups: Ints, adds_up: bool, best_in_group: Ints
 ) -> int:
     """Moves each group's best to the front, and returns their number. Of equals, the first wins.
 
-    `row_of_group` comes and goes with -1 for each group.
+    `best_in_group` comes with 0 for each group, and goes with the row after that of its best.
     """
-    totals = np.zeros(len(candidates) if adds_up else 0)
+    totals = np.zeros(count if adds_up else 0)
     kept = 0
-    for row in range(len(candidates)):
+    for row in range(count):
         candidate, score = candidates[row], scores[row]
-        best = row_of_group[groups[candidate]]
+        best = int(best_in_group[groups[candidate]]) - 1
         if best < 0:
-            best = row_of_group[groups[candidate]] = kept
-            candidates[best], scores[best] = candidate, score
+            best = kept
             kept += 1
+            best_in_group[groups[candidate]] = kept
+            candidates[best], scores[best] = candidate, score
         elif score > scores[best] or (score == scores[best] and candidate < candidates[best]):
             candidates[best], scores[best] = candidate, score
         if adds_up:
             totals[best] += score
-    for row in range(kept):
-        row_of_group[groups[candidates[row]]] = -1
-        if adds_up:
-            scores[row] = totals[row]
+    for row in range(kept if adds_up else 0):
+        scores[row] = totals[row]
     return kept
 
 
 @inner_loop
-def _select(documents: Ints, scores: Floats, best_documents: Ints, best_scores: Floats) -> None:
-    """Fills `best_*` with the best candidates, in order, by a bucket sort.
+def _select(documents: Ints, scores: Floats, count: int, depth: int) -> int:
+    """Moves the best of the first `count` to the front by a bucket sort, and returns their number.
 
     Each bucket covers an equal stretch of scores. Only the top buckets are filled and sorted.
     """
-    depth = len(best_scores)
+    if not count:
+        return 0
+    depth = min(depth, count)
     low = high = scores[0]
-    for score in scores:
-        low, high = min(low, score), max(high, score)
-    buckets = min(2 * len(scores), 4 * depth + 256)
+    for candidate in range(count):
+        low, high = min(low, scores[candidate]), max(high, scores[candidate])
+    buckets = min(2 * count, 4 * depth + 32)
     scale = (buckets - 1) / (high - low)
     if not 0 < scale < np.inf:  # the scores cannot be spread out, so all go into one bucket
         scale = high = 0.0
-    bucket_of = np.empty(len(scores), np.uint32)
-    for candidate in range(len(scores)):
+    bucket_of = np.empty(count, np.uint32)
+    for candidate in range(count):
         bucket_of[candidate] = (high - scores[candidate]) * scale
     ends = np.zeros(buckets + 1, np.int32)
     for bucket in bucket_of:
@@ -168,7 +191,7 @@ def _select(documents: Ints, scores: Floats, best_documents: Ints, best_scores: 
     # Buckets fill from the back: postings ascend, so most ties land with the larger id first.
     kept_documents = np.empty(kept, np.uint32)
     kept_scores = np.empty(kept)
-    for candidate in range(len(scores)):
+    for candidate in range(count):
         bucket = bucket_of[candidate]
         if bucket < needed:
             ends[bucket] -= 1
@@ -180,7 +203,8 @@ def _select(documents: Ints, scores: Floats, best_documents: Ints, best_scores: 
         if ends[filled + 1] - ends[filled] > 1:
             _sort(kept_documents, kept_scores, ends[filled], ends[filled + 1])
     for row in range(depth):
-        best_documents[row], best_scores[row] = kept_documents[row], kept_scores[row]
+        documents[row], scores[row] = kept_documents[row], kept_scores[row]
+    return depth
 
 
 @inner_loop
@@ -199,13 +223,3 @@ def _sort(documents: Ints, scores: Floats, start: int, end: int) -> None:
                 documents[place], scores[place] = documents[place - gap], scores[place - gap]
                 place -= gap
             documents[place], scores[place] = document, score
-
-
-def close_gaps(room: Ints, found: Ints, documents: Ints, scores: Floats) -> int:
-    """Moves rows up, over the room that queries with few matches left unused."""
-    size = 0
-    for query in range(len(found)):
-        for row in range(room[query], room[query] + found[query]):
-            documents[size], scores[size] = documents[row], scores[row]
-            size += 1
-    return size

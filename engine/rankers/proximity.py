@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections import defaultdict
 from dataclasses import replace
 from functools import cache, partial
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -15,11 +15,16 @@ from engine.index.bags import PostingLists
 from engine.index.positions import documents_of, occurrences_of_term
 from engine.index.queries import Queries
 from engine.index.run import Run
+from engine.index.shard import Shard
+from engine.index.shard_queries import Phrases
+from engine.index.shard_tasks import results_of
 from engine.index.view import STOPPED
 from engine.rankers.bm25 import Okapi
 from engine.rankers.formula import Formula
 from engine.rankers.likelihood import Dirichlet
-from engine.support.arrays import Floats, Ints, among, starts_of
+from engine.support.arrays import Floats, Ints, among, owners, starts_of, totals
+
+_NONE = np.empty(0, np.int64)
 
 
 class Feature(NamedTuple):
@@ -54,24 +59,17 @@ class Proximity(Formula):
 
     def with_pairs(self, queries: Queries) -> Queries:
         """Pairs become terms with postings of their own, which the formula then scores as usual."""
-        view = queries.view
-        occurrences = view.derived("occurrences", lambda: cache(partial(occurrences_of_term, view)))
-        terms, term_numbers = np.unique(queries.terms, return_inverse=True)
-        lists = [view.lists.of(term) for term in terms] if self.single else []
-        names = view.terms.gather(terms).to_list() if self.single else []
-
-        @cache
-        def number_as_term(feature: Feature) -> int | None:
-            """Adds the feature's postings and name to the terms'; None if no document has it."""
-            first, second, gap = feature
-            found = self._found(occurrences(first), occurrences(second), gap)
-            if not len(found):
-                return None
-            documents, counts = np.unique(documents_of(found), return_counts=True)
-            lists.append((documents, counts))
-            names.append(_feature_name(view.terms[first], view.terms[second], gap))
-            return len(lists) - 1
-
+        single, term_numbers = np.unique(
+            queries.terms if self.single else _NONE, return_inverse=True
+        )
+        features_of = list(map(_features, queries.wordings))
+        features = list(dict.fromkeys(chain.from_iterable(features_of)))
+        phrases = self._phrases(queries, single, features)
+        df = phrases.statistics.df[len(single) :].tolist()
+        # A pair that no document has is left out, as a word would be.
+        number_of = {
+            feature: len(single) + place for place, feature in enumerate(features) if df[place]
+        }
         weighted = []
         for query, wording in enumerate(queries.wordings):
             entries = queries.entries(query)
@@ -83,26 +81,58 @@ class Proximity(Formula):
             # Feedback rescales a query's weights; its pairs keep their share.
             known_words = sum(term >= 0 for term in wording)
             scale = weights.sum() / max(1, known_words)
-            for feature in _features(wording):
-                if (pair := number_as_term(feature)) is not None:
+            for feature in features_of[query]:
+                if feature in number_of:
                     share = self.ordered if feature.gap else self.unordered
-                    boosts[pair] += scale * share
+                    boosts[number_of[feature]] += scale * share
             weighted.append(boosts)
         entry_terms = np.array([term for boosts in weighted for term in boosts], dtype=np.int64)
-        nothing = np.empty(0, np.int32)
         return replace(
             queries,
             starts=starts_of(list(map(len, weighted))),
             terms=entry_terms,
             counts=np.ones_like(entry_terms),
             boosts=np.array([boost for boosts in weighted for boost in boosts.values()]),
-            lists=PostingLists(
-                starts_of([len(documents) for documents, _ in lists]),
-                np.concatenate([nothing, *(documents for documents, _ in lists)]),
-                np.concatenate([nothing, *(counts for _, counts in lists)]),
-            ),
-            names=pl.Series(names, dtype=pl.String),
+            phrases=phrases,
         )
+
+    def _phrases(self, queries: Queries, single: Ints, features: list[Feature]) -> Phrases:
+        """A pair's df and cf are the whole collection's, so each shard first counts its own."""
+        view = queries.view
+        keeps_occurrences = len(view.shards) == 1
+        tasks = (
+            (number, partial(self._lists_in, shard, features, keeps_occurrences))
+            for number, shard in enumerate(view.shards)
+        )
+        by_shard = list(results_of(tasks, threads=1, workers=queries.workers))
+        df = sum(np.diff(lists.starts) for lists in by_shard)
+        cf = sum(totals(owners(lists.starts), lists.counts, len(features)) for lists in by_shard)
+        whole, name_of = view.statistics, view.terms.item
+        statistics = whole.of_other_terms(
+            np.append(whole.df[single], df), np.append(whole.cf[single], cf)
+        )
+        names = list(map(name_of, single.tolist()))
+        names += [
+            _feature_name(name_of(first), name_of(second), gap) for first, second, gap in features
+        ]
+        return Phrases(single, pl.Series(names, dtype=pl.String), statistics, by_shard)
+
+    def _lists_in(
+        self, shard: Shard, features: list[Feature], keeps_occurrences: bool
+    ) -> PostingLists:
+        occurrences = cache(partial(occurrences_of_term, shard))
+        if keeps_occurrences:
+            occurrences = shard.derived("occurrences", lambda: occurrences)
+        found = [
+            self._found(occurrences(first), occurrences(second), gap)
+            for first, second, gap in features
+        ]
+        # Each pair of a feature and a document as one number, which sorts by feature.
+        feature = owners(starts_of(list(map(len, found)))).astype(np.int64)
+        cells = feature << 32 | documents_of(np.concatenate([_NONE, *found]))
+        cells, counts = np.unique(cells, return_counts=True)
+        starts = cells.searchsorted(np.arange(len(features) + 1) << 32)
+        return PostingLists(starts, cells.astype(np.int32), counts.astype(np.int32))
 
     def _found(self, first: Ints, second: Ints, gap: int) -> Ints:
         """The occurrences of the first term at which the feature holds."""

@@ -2,9 +2,10 @@
 
 import os
 import threading
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,10 +14,12 @@ from engine.rankers import loop
 from engine.support.arrays import Floats, Ints, starts_of
 from engine.support.compiling import quickest
 
-_CORES = os.cpu_count() or 1
-_POSTINGS_PER_THREAD = 50_000
+CORES = os.cpu_count() or 1
+POSTINGS_PER_THREAD = 50_000
 """Fewer than this are not worth starting a thread for."""
+NOTHING = np.empty(0)
 _STEPS_PER_POSTING = 10
+_SHARES_PER_THREAD = 4
 _scratch = threading.local()
 _SCORES_AT_ONCE = 1 << 22
 
@@ -27,19 +30,21 @@ Rows = tuple[Ints, Ints, Floats]
 class Weights(NamedTuple):
     """What the loop adds up.
 
-    A document's score is the query's `query_base`, plus `document_base` times the sum of the
-    query's weights, plus query weight times posting weight for each term that they share.
+    Query q has the entries from `query_starts[q]` up to the next query's. Entry e is a term, whose
+    postings are those from `firsts[e]` up to `ends[e]`. A document's score is query weight times
+    posting weight, summed over the terms that they share.
     """
 
     query_starts: Ints
-    query_terms: Ints
+    firsts: Ints
+    ends: Ints
     query_weights: Floats
-    query_base: Floats
-    term_starts: Ints
     documents: Ints
     posting_weights: Floats
-    document_base: Floats
-    """One per posting, or empty when all are 0."""
+    query_base: Floats = NOTHING
+    """If there is a `document_base`, each score also gets its query's own of these."""
+    document_base: Floats = NOTHING
+    """If given, each score also gets its document's, times the sum of the query's weights."""
 
 
 def top_k(
@@ -48,40 +53,49 @@ def top_k(
     depth: int,
     threads: int | None,
     scope: Scope = EVERYTHING,
+    floors: Floats = NOTHING,
 ) -> Rows:
-    """Each query's `depth` best documents, by the sum of the weights."""
-    sizes = weights.term_starts[weights.query_terms + 1] - weights.term_starts[weights.query_terms]
-    postings = starts_of(sizes)[weights.query_starts]
-    postings_per_query = postings[1:] - postings[:-1]
-    # Each query gets room for as many results as it could have.
-    room = starts_of(np.minimum(postings_per_query, min(depth, collection_size)))
-    documents = np.empty(room[-1], np.int32)
-    scores = np.empty(room[-1])
-    found = np.empty(len(room) - 1, np.int64)
-    rank_queries = quickest(loop.rank, _STEPS_PER_POSTING * int(postings[-1]) + len(found))
+    """Each query's `depth` best documents, by the sum of the weights.
 
-    def rank(queries: tuple[int, int]) -> None:
-        sums = _blank_sums(collection_size)
-        with np.errstate(all="ignore"):  # as plain Python, it would warn where it divides by 0
-            rank_queries(*weights, *scope, sums, *queries, room, documents, scores, found)
+    With `floors`, documents that score below their query's may be left out.
+    """
+    depth, count = min(depth, collection_size), len(weights.query_starts) - 1
+    starts = np.empty(count + 1, np.int64)
+    postings = quickest(loop.make_room, len(weights.firsts))(*weights[:3], depth, starts)
+    documents, scores = np.empty(starts[-1], np.int32), np.empty(starts[-1])
+    steps = _STEPS_PER_POSTING * postings + (count * collection_size if scope.adds_up else count)
+    rank_queries = quickest(loop.rank, steps)
 
-    threads = min(threads or _CORES, len(found), int(postings[-1]) // _POSTINGS_PER_THREAD)
+    def rank(first: int, last: int, row: int) -> None:
+        # Each thread keeps its sums, since filling them takes longer than a short query does.
+        sums = vars(_scratch).pop("sums", NOTHING)
+        if len(sums) < collection_size:
+            sums = np.full(collection_size, -0.0)
+        share: Any = depth, first, last, row, documents, scores, starts[1:]
+        rank_queries(*weights, *scope, floors, sums[:collection_size], *share)
+        _scratch.sums = sums
+
+    threads = min(threads or CORES, count, postings // POSTINGS_PER_THREAD)
     if threads > 1:
-        shares = np.linspace(0, len(found), 4 * threads + 1).astype(int).tolist()
+        cuts = np.linspace(0, count, _SHARES_PER_THREAD * threads + 1).astype(int).tolist()
+        rooms = starts[cuts].tolist()
         with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(rank, pairwise(shares)))
+            list(pool.map(rank, cuts[:-1], cuts[1:], rooms))
+        _close_gaps((starts, documents, scores), cuts, rooms)
     else:
-        rank((0, len(found)))
-    size = quickest(loop.close_gaps, len(scores))(room, found, documents, scores)
-    return starts_of(found), documents[:size], scores[:size]
+        rank(0, count, 0)
+    return starts, documents[: starts[-1]], scores[: starts[-1]]
 
 
-def _blank_sums(size: int) -> Floats:
-    """Each thread keeps its own, since filling one takes longer than a short query does."""
-    if len(getattr(_scratch, "sums", ())) != size or not size:
-        _scratch.sums = np.full(size, -0.0)
-    sums: Floats = _scratch.sums
-    return sums
+def _close_gaps(rows: Rows, cuts: list[int], rooms: list[int]) -> None:
+    """Moves each share's results up, over the room that those before it left unused."""
+    starts, documents, scores = rows
+    for (first, last), room in zip(pairwise(cuts), rooms, strict=False):
+        if first < last and starts[first] < room:
+            old = slice(room, starts[last])
+            starts[first + 1 : last + 1] -= room - starts[first]
+            new = slice(starts[first], starts[last])
+            documents[new], scores[new] = documents[old], scores[old]
 
 
 def best_of(
@@ -94,20 +108,36 @@ def best_of(
     scope: Scope = EVERYTHING,
 ) -> Rows:
     """The best of each query's documents, which have their scores already."""
-    # To the loop, each query is one term of weight 1, whose postings are the scored documents.
-    queries = np.arange(len(starts))
-    nothing = np.empty(0)
+    return best_of_all([(starts, documents, scores)], collection_size, depth, threads, scope)
+
+
+def best_of_all(
+    results: Sequence[Rows],
+    collection_size: int,
+    depth: int,
+    threads: int | None,
+    scope: Scope = EVERYTHING,
+) -> Rows:
+    """The same from several results for the same queries, with no document in two of them."""
+    # To the loop, each result is a term of weight 1, whose postings are the scored documents.
+    all_starts, documents, scores = zip(*results, strict=True)
+    offsets = starts_of(list(map(len, scores)))[:-1]
+    starts = np.column_stack(all_starts) + offsets
+    firsts, ends = starts[:-1].ravel(), starts[1:].ravel()
     weights = Weights(
-        query_starts=queries,
-        query_terms=queries[:-1],
-        query_weights=np.ones(len(starts) - 1),
-        query_base=nothing,
-        term_starts=np.require(starts, np.int64, ["C", "W"]),
-        documents=np.require(documents, np.int32, ["C", "W"]),
-        posting_weights=np.require(scores, np.float64, ["C", "W"]),
-        document_base=nothing,
+        np.arange(len(starts)) * len(results),
+        firsts,
+        ends,
+        np.ones(len(firsts)),
+        _end_to_end(documents, np.int32),
+        _end_to_end(scores, np.float64),
     )
     return top_k(weights, collection_size, depth, threads, scope)
+
+
+def _end_to_end(arrays: Sequence[Any], kind: type) -> Any:
+    """Of the one type that the loop is compiled for."""
+    return np.require(arrays[0] if len(arrays) == 1 else np.concatenate(arrays), kind, ["C", "W"])
 
 
 def nearest(

@@ -17,14 +17,9 @@ _GROUP_SIZE = 4096
 _GROUPINGS = 8
 
 
-def term_vectors(view: View) -> Any:
-    """A sparse matrix with a row of length 1 for each document, of its terms' weights."""
-
-    def vectors() -> Any:
-        d = Postings.of_all(view)
-        return view.matrix(ratio(_weight(d), d.norm(_weight)))
-
-    return view.derived("term vectors", vectors)
+def unit_weight(d: Postings) -> Floats:
+    """Of a term in a document whose vector has length 1."""
+    return ratio(_weight(d), d.norm(_weight))
 
 
 def _weight(d: Postings) -> Floats:
@@ -37,21 +32,20 @@ def similar_by_terms(view: View, count: int, threads: int | None) -> Any:
     Each document is a query of its strongest terms, and each term lists only the documents in
     which it is strongest. So the work for one document does not grow with the collection.
     """
-    is_shared = view.lists.df > 1
-    vectors = sparse.csr_array(term_vectors(view).multiply(is_shared))
+    is_shared = view.statistics.df > 1
+    vectors = view.whole.matrix(unit_weight(Postings.of_all(view.whole)))
+    vectors = sparse.csr_array(vectors.multiply(is_shared))
     vectors.eliminate_zeros()
     queries = _strongest(vectors, _TERMS_PER_DOCUMENT, threads)
     postings = _strongest(queries.T.tocsr(), _DOCUMENTS_PER_TERM, threads)
-    nothing = np.empty(0)
+    starts = postings.indptr.astype(np.int64)
     weights = Weights(
         query_starts=queries.indptr.astype(np.int64),
-        query_terms=queries.indices.astype(np.int64),
+        firsts=starts[queries.indices],
+        ends=starts[queries.indices + 1],
         query_weights=queries.data,
-        query_base=nothing,
-        term_starts=postings.indptr.astype(np.int64),
         documents=postings.indices.astype(np.int32),
         posting_weights=postings.data,
-        document_base=nothing,
     )
     found = _matrix(top_k(weights, view.size, count + 1, threads), view.size)
     return _strongest(_of_others(found), count, threads)

@@ -35,5 +35,5 @@ def as_ranked(ranker: Ranker, queries: Queries, number: int, views: Views) -> Qu
     if ranker.reads_terms and queries.has_only_stop_words(number):
         topic = {queries.topics[number]: queries.texts[number]}
         as_spelt = Queries.selecting(topic, queries.selections, views(_AS_SPELT))
-        return replace(as_spelt, scope=queries.scope)
+        return replace(as_spelt, scope=queries.scope, workers=queries.workers)
     return queries.only([number])

@@ -75,13 +75,13 @@ def _term_score(formula: Formula, query: Queries, entry: int, document: int) -> 
 
 def _pair(query: Queries, entry: int, document: int) -> tuple[Postings, int]:
     """Postings that pair a query's term with the document, and the row in which they do."""
-    postings, term_numbers = query.document_postings
-    start, end = postings.starts[term_numbers[entry] : term_numbers[entry] + 2]
-    rows = np.flatnonzero(postings.documents[start:end] == document)
+    ((number, _, own),) = query.view.by_shard(np.array([document]))
+    shard, term = query.in_shard(number).shard, query.terms[entry : entry + 1]
+    postings = Postings.of_terms(shard, term)
+    rows = np.flatnonzero(postings.documents == own[0])
     if len(rows):
-        return postings, int(start + rows[0])
-    view, term = query.view, query.terms[entry : entry + 1]
-    return Postings(view, query.lists, term, view.bags, lacking=np.array([document])), 0
+        return postings, int(rows[0])
+    return Postings.absent(shard, term, own), 0
 
 
 def _factor(value: ArrayLike) -> Factor:

@@ -27,7 +27,8 @@ class _AnalysedContents:
 def whoosh_reader(view: View) -> SegmentReader:
     """A reader of one segment that exists only in memory, and holds the view's terms."""
     fields = {}
-    for name, (lists, bags) in view.by_field.items():
+    for name, field in view.whole.by_field.items():
+        lists, bags = field.lists, field.bags
         # Only the postings that are in this field, and only the terms that then have any.
         held = lists.counts > 0
         starts = starts_of(held)[lists.starts]

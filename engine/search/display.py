@@ -64,7 +64,7 @@ class Document(NamedTuple):
 
 def marker_for(query: Queries) -> Marker:
     """A reader most wants to see the rare terms."""
-    idf = np.log(1 + query.view.size / query.lists.df[query.terms])
+    idf = np.log(1 + query.view.size / query.statistics.df[query.terms])
     terms = query.names.gather(query.terms).to_list()
     return Marker(query.view.analysis, dict(zip(terms, idf.tolist(), strict=True)))
 

@@ -4,7 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
+import numpy as np
+
 from engine.index.corpus import Corpus
+from engine.index.forward import vectors_of
 from engine.index.queries import Queries
 from engine.index.view import STOPPED, UNKNOWN
 from engine.rankers.special_cases import as_ranked
@@ -107,7 +110,7 @@ def _words_of(query: Queries) -> list[QueryWord]:
 
 def _terms_of(final: Queries, given: Queries) -> list[QueryTerm]:
     own = set(given.names.gather(given.terms))
-    names, dfs = final.names.gather(final.terms), final.lists.df[final.terms].tolist()
+    names, dfs = final.names.gather(final.terms), final.statistics.df[final.terms].tolist()
     terms = [
         QueryTerm(name, weight, int(df), added=name not in own)
         for name, weight, df in zip(names, final.weights.tolist(), dfs, strict=True)
@@ -134,7 +137,7 @@ def overlap(query: FinalQuery, index: Corpus, ids: list[str]) -> Overlap:
     analysis = query.analysis
     assert analysis is not None
     view = index.view(analysis)
-    rows = view.forward[[index.ids.search_sorted(id) for id in ids]]
+    rows = vectors_of(view, np.array([index.ids.search_sorted(id) for id in ids], np.int32))
     terms = set(view.terms.gather(rows.indices))
     spellings = words.split([index.text(id) for id in ids])
     own_words = sorted({words.fold(spelling) for text in spellings for spelling in text})

@@ -6,17 +6,18 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from engine.index.forward import vectors_of
 from engine.index.positions import FIELD_BITS, POSITION_BITS, documents_of, occurrences_of_term
-from engine.index.postings import Postings
 from engine.index.view import View
 from engine.rankers.tfidf import LETTERS_TO_TAKE, TFIDF, THREE_LETTERS
-from engine.support.arrays import Ints, rows_of, starts_of
+from engine.support.arrays import Ints, owners, starts_of
 from engine.support.errors import InputError
 from engine.text import words
 
 
 def vocabulary(view: View) -> pl.DataFrame:
-    counts = {"df": view.lists.df.astype(np.int64), "cf": view.lists.cf.astype(np.int64)}
+    statistics = view.statistics
+    counts = {"df": statistics.df.astype(np.int64), "cf": statistics.cf.astype(np.int64)}
     return _commonest_first(pl.DataFrame({"term": view.terms, **counts}))
 
 
@@ -25,7 +26,7 @@ def word_forms(view: View) -> pl.DataFrame:
     for part in view.parts:
         spellings = part.inverted.words
         numbers = pl.Series(part.terms[: len(spellings)]).replace(-1, None)
-        cf = part.postings(view.size).sum(axis=1).astype(np.int64)
+        cf = part.word_counts(view.size).astype(np.int64)
         frames.append(
             pl.DataFrame({"word": spellings, "term": view.terms.gather(numbers), "cf": cf})
         )
@@ -46,13 +47,17 @@ def terms_in(view: View, text: str) -> Ints:
 
 
 def postings(view: View, terms: Ints) -> pl.DataFrame:
-    starts, rows = rows_of(view.lists.starts, terms)
-    return pl.DataFrame(
-        {
-            "term": view.terms.gather(terms.repeat(np.diff(starts))),
-            "document": view.ids.gather(view.lists.documents[rows]),
-            "tf": view.lists.counts[rows].astype(np.int64),
-        }
+    """In order of term, and then of document."""
+    frames = []
+    for shard, numbers in zip(view.shards, view.numbers, strict=True):
+        starts, documents, counts = shard.lists_of(terms)
+        own = {"term": terms.repeat(np.diff(starts)), "document": numbers[documents], "tf": counts}
+        frames.append(pl.DataFrame(own))
+    found = pl.concat(frames).sort("term", "document") if frames[1:] else frames[0]
+    return found.with_columns(
+        term=view.terms.gather(found["term"]),
+        document=view.ids.gather(found["document"]),
+        tf=pl.col("tf").cast(pl.Int64),
     )
 
 
@@ -72,15 +77,21 @@ def positions(view: View, terms: Ints) -> pl.DataFrame:
 
 def vectors(view: View, ids: Sequence[str] | None, scheme: str) -> pl.DataFrame:
     numbers = np.arange(view.size) if ids is None else [_number_of(view, id) for id in ids]
-    terms = np.unique(view.forward[numbers].indices).astype(np.int64)
+    documents = np.unique(np.array(numbers, np.int32))
     if not re.fullmatch(THREE_LETTERS, scheme):
         raise InputError(f"'{scheme}' is not a SMART scheme such as ltc. Take {LETTERS_TO_TAKE}.")
-    ranker = TFIDF(scheme=f"{scheme}.nnn")
-    pairs = Postings(view, view.lists, terms, view.bags)
-    frame = postings(view, terms).with_columns(
-        df=pairs.df.astype(np.int64), weight=ranker.weight(pairs)
+    counts = vectors_of(view, documents)
+    own = pl.DataFrame(
+        {
+            "document": view.ids.gather(documents[owners(counts.indptr)]),
+            "term": view.terms.gather(counts.indices),
+            "tf": counts.data.astype(np.int64),
+            "df": view.statistics.df[counts.indices].astype(np.int64),
+            "weight": vectors_of(view, documents, TFIDF(scheme=f"{scheme}.nnn").weight).data.astype(
+                np.float64
+            ),
+        }
     )
-    own = frame.filter(np.isin(pairs.documents, numbers)).select("document", pl.exclude("document"))
     return own.sort("document", "weight", "term", descending=[False, True, False])
 
 
@@ -92,11 +103,14 @@ def _number_of(view: View, id: str) -> int:
 
 def growth(view: View) -> pl.DataFrame:
     """After each document, in order of id: the terms read so far, and how many were distinct."""
-    first_holders = view.lists.documents[view.lists.starts[:-1]]
+    first_holders = np.full(len(view.terms), view.size)
+    for shard, numbers in zip(view.shards, view.numbers, strict=True):
+        own = numbers[shard.lists.documents[shard.lists.starts[:-1]]]
+        first_holders[shard.terms] = np.minimum(first_holders[shard.terms], own)
     return pl.DataFrame(
         {
             "document": view.ids,
-            "terms": np.cumsum(view.bags.length).astype(np.int64),
+            "terms": np.cumsum(view.length).astype(np.int64),
             "distinct": starts_of(np.bincount(first_holders, minlength=view.size))[1:],
         }
     )

@@ -199,7 +199,7 @@ def telling_words(view: View, text: str) -> str:
     """A query for more like this text: a word for each of its terms with the most tf-idf."""
     head = text[:_CHARACTERS_FOR_SIMILARITY]
     query = Queries.analysed({"": head}, view)
-    df = view.lists.df[query.terms]
+    df = view.statistics.df[query.terms]
     tf_idf = (1 + np.log(query.counts)) * np.log(view.size / df)
     # A term that no other document has can find nothing.
     merit = np.where(df > 1, tf_idf, 0)

@@ -3,7 +3,7 @@
 import copy
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Protocol, Self, TypeVar
 
@@ -15,9 +15,11 @@ from engine.index.filters import Filter
 from engine.index.queries import Queries, Selection, check_length
 from engine.index.run import Run
 from engine.index.scope import EVERYTHING, Scope
+from engine.index.view import View
 from engine.stages.division import Division
 from engine.support.arrays import Bools, rows_of
 from engine.support.hashes import value_hash
+from engine.support.workers import Workers
 from engine.syntax.interpretation import selection
 from engine.syntax.parsing import Node, QueryError, is_plain, parsed
 from engine.text.analysis import Analysis
@@ -70,15 +72,17 @@ class Batch:
         syntax: bool | None = None,
         filters: Mapping[str, Filter] | None = None,
         chunks: Division | None = None,
+        workers: Workers | None = None,
     ) -> None:
         """No system returns a topic's `hidden` documents, or those that fail its filter.
 
         `syntax` says whether the topics are in query syntax. By default, each system says.
         `chunks` is given if the documents are chunks, and systems return their parents.
+        `workers` are those of a cluster, if they are to share the index's shards.
         """
         self.index = index
         self.topics = {str(topic): text for topic, text in topics.items()}
-        self.threads = threads
+        self.threads, self.workers = threads, workers
         self.hidden = hidden
         self.marked = marked
         self.syntax = syntax
@@ -189,16 +193,24 @@ class Batch:
         work: Work = kept[self._origin, key]
         return work
 
+    def view(self, analysis: Analysis) -> View:
+        return self.index.view(analysis, self.workers)
+
     def queries(self, analysis: Analysis) -> Queries:
         return self.shared(
-            analysis, lambda: Queries.analysed(self.topics, self.index.view(analysis))
+            analysis, lambda: self._on_workers(Queries.analysed(self.topics, self.view(analysis)))
         )
+
+    def _on_workers(self, queries: Queries) -> Queries:
+        if self.workers is None or len(queries.view.shards) == 1:
+            return queries
+        return replace(queries, workers=self.workers)
 
     def parsed_queries(self, analysis: Analysis, needs_all_words: bool) -> Queries:
         """The topics read as query syntax. One that uses none is the same as in `queries`."""
 
         def interpreted() -> Queries:
-            view = self.index.view(analysis)
+            view = self.view(analysis)
             if self._whole is not None:
                 of_documents = self._whole.parsed_queries(analysis, needs_all_words).selections
                 return Queries.selecting(self.topics, self._spread(of_documents), view)
@@ -210,7 +222,7 @@ class Batch:
             }
             return Queries.selecting(self.topics, selections, view)
 
-        return self.shared((analysis, needs_all_words), interpreted)
+        return self.shared((analysis, needs_all_words), lambda: self._on_workers(interpreted()))
 
     def _spread(self, selections: Mapping[str, Selection]) -> dict[str, Selection]:
         """Syntax is about whole documents: `a NOT b` has no b in any of its passages."""

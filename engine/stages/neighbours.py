@@ -1,7 +1,7 @@
 """Document expansion: each document borrows words from the documents that are most like it."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -9,7 +9,7 @@ from pydantic import Field, field_validator
 from scipy import sparse
 
 from engine.index.bags import PostingLists
-from engine.index.lasting import Arrays, lasting_arrays
+from engine.index.lasting import lasting_arrays
 from engine.index.queries import Queries
 from engine.index.view import View
 from engine.methods.user_code import is_built_in
@@ -24,7 +24,8 @@ from engine.stages import slots
 from engine.stages.batch import Batch
 from engine.stages.contract import Place, System
 from engine.stages.retriever import QueryStep, Retriever
-from engine.support.arrays import Floats, ratio
+from engine.support.arrays import ratio
+from engine.support.cache import Arrays
 from engine.support.errors import InputError
 from engine.support.matrices import Matrix, divided, summing_to_one
 
@@ -85,11 +86,11 @@ class Neighbours(QueryStep):
             def make() -> Arrays:
                 return self._expanded(view, self._shares(view, graph, batch.threads))
 
-            starts, documents, counts = lasting_arrays(view, "expanded", (graph, self.weight), make)
-            return view.with_lists(_ExpandedLists(starts, documents, counts, original=view.lists))
+            lists = lasting_arrays(view, "expanded", (graph, self.weight), make)
+            return view.with_lists(PostingLists(*lists))
 
         expanded = view.derived(("expanded view", graph, self.weight), expanded_view)
-        return replace(queries, view=expanded, lists=expanded.lists)
+        return replace(queries, view=expanded, workers=None)
 
     def _shares(self, view: View, graph: Hashable, threads: int | None) -> Matrix:
         """Row i says what share of its borrowed words document i takes from each other one."""
@@ -104,15 +105,15 @@ class Neighbours(QueryStep):
         rows: Any = lasting_arrays(view, "neighbours", graph, nearest)
         links = sparse.csr_array(rows, shape=(view.size, view.size), copy=True).power(3)
         # A document with no words has none to lend.
-        links = sparse.csr_array((links + links.T).multiply(view.bags.length > 0))
+        links = sparse.csr_array((links + links.T).multiply(view.length > 0))
         is_alone = links.sum(axis=1) == 0
         return summing_to_one(links + sparse.diags_array(is_alone.astype(np.float64)))
 
     def _expanded(self, view: View, shares: Matrix) -> Arrays:
         """The starts, documents and counts of each term's postings."""
-        length = view.bags.length
+        length = view.length
         distributions = divided(view.forward, length)
-        idf = np.maximum(np.log(view.size / view.lists.df), 1)
+        idf = np.maximum(np.log(view.size / view.statistics.df), 1)
         pieces = []
         for first in range(0, view.size, _DOCUMENTS_AT_ONCE):
             some = slice(first, first + _DOCUMENTS_AT_ONCE)
@@ -123,18 +124,3 @@ class Neighbours(QueryStep):
             pieces.append(counts.astype(np.float32))
         by_term = sparse.vstack(pieces, format="csr").tocsc()
         return by_term.indptr.astype(np.int64), by_term.indices.astype(np.int32), by_term.data
-
-
-@dataclass(frozen=True, eq=False)
-class _ExpandedLists(PostingLists):
-    """A borrowed word makes its term no commoner."""
-
-    original: PostingLists
-
-    @property
-    def df(self) -> Floats:
-        return self.original.df
-
-    @property
-    def cf(self) -> Floats:
-        return self.original.cf

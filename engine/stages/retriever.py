@@ -60,7 +60,7 @@ class Retriever(System):
         queries = self.queries(batch)
 
         def rank(deep: int) -> Run:
-            views, threads = batch.index.view, batch.threads
+            views, threads = batch.view, batch.threads
             if not queries.topics or (batch.division is None and not batch.filters):
                 return ranked(self.ranker, queries, views, deep, threads)
             runs = [

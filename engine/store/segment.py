@@ -39,7 +39,7 @@ from engine.store.stored_columns import (
     block_checksums,
     column_arrays,
 )
-from engine.support.array_files import load_array, save_array
+from engine.support.array_files import load_array, load_bytes, save_array
 from engine.support.arrays import Ints
 from engine.support.errors import InputError
 from engine.support.strings import pack, unpack
@@ -49,7 +49,7 @@ FORMAT_VERSION = 2
 FIELD_ARRAYS = ("starts", "documents", "counts", "lengths", "position_starts", "positions")
 _TEXT_ARRAYS = ("text", "text_starts")
 _WRITING_THREADS = 2
-_IDS, _CHECKSUMS = "ids.arrow", "checksums.json"
+_IDS, _WORDS, _CHECKSUMS = "ids.arrow", "words.arrow", "checksums.json"
 
 
 class ArraySegment(Segment):
@@ -97,27 +97,32 @@ class ArraySegment(Segment):
 class SegmentFiles:
     """A segment's arrays. All are opened at once, so that a later commit cannot take them away.
 
-    They are checked for damage when the first is used, so that an update need not read them.
+    Each is checked for damage before it is used, so that an update need not read them.
     """
 
     def __init__(self, folder: Path, segment: ArraySegment) -> None:
         self.segment, self._folder = segment, folder
         self._checksums = self._read_checksums()
-        self.ids = self._read_strings(_IDS)
+        self.ids = self._strings(_IDS, self._read_bytes(_IDS))
         if len(self.ids) != segment.size:
             raise self._damaged(_IDS)
-        self._words: dict[str, pl.Series] = {}
-        self._unchecked: dict[str, dict[str, Ints]] = {}
+        self._packed_words: dict[str, Ints] = {}
+        self._arrays: dict[str, dict[str, Ints]] = {}
         for number, field in enumerate(segment.fields):
-            self._words[field] = self._read_strings(f"{number}.words.arrow")
-            self._unchecked[field] = {
+            self._packed_words[field] = self._read_bytes(f"{number}.{_WORDS}")
+            self._arrays[field] = {
                 name: self._read_array(f"{number}.{name}.npy")
                 for name in (*FIELD_ARRAYS, *_TEXT_ARRAYS)
             }
+        self._sound: set[str] = set()
         arrays = {
             name: self._read_checked(f"{name}.npy") for name in COLUMN_ARRAYS if segment.columns
         }
         self.columns = StoredColumns(list(segment.columns), segment.size, arrays)
+
+    def __reduce__(self) -> Any:
+        """A worker opens it again."""
+        return SegmentFiles, (self._folder.resolve(), self.segment)
 
     def _read_checksums(self) -> dict[str, Any] | None:
         path = _path(self._folder, self.segment, _CHECKSUMS)
@@ -126,10 +131,14 @@ class SegmentFiles:
                 return None
             return dict(json.loads(path.read_bytes()))
 
-    def _read_strings(self, name: str) -> pl.Series:
+    def _read_bytes(self, name: str) -> Ints:
         path = _path(self._folder, self.segment, name)
         with reading(self._folder, path.name):
-            data = path.read_bytes()
+            return load_bytes(path)
+
+    def _strings(self, name: str, packed: Ints) -> pl.Series:
+        with reading(self._folder, _path(self._folder, self.segment, name).name):
+            data = packed.tobytes()
             self._check(name, data)
             strings = pl.read_ipc(data).to_series()
             if self._checksums is None and not is_ascending(strings):
@@ -154,32 +163,56 @@ class SegmentFiles:
     def _damaged(self, name: str) -> DamageError:
         return _damage(self._folder, self.segment, name)
 
-    @cached_property
-    def _arrays(self) -> dict[str, dict[str, Ints]]:
-        """Each field's arrays by name, once all are known to be sound."""
-        for number, arrays in enumerate(self._unchecked.values()):
-            for name, array in arrays.items():
-                self._check(f"{number}.{name}.npy", array)
+    def _array(self, field: str, name: str) -> Ints:
+        """Once it is known to be sound. With no checksums, a field's arrays must agree."""
+        arrays = self._arrays[field]
+        checked = "*" if self._checksums is None else name
+        file = f"{self.segment.fields.index(field)}.{checked}.npy"
+        if file not in self._sound:
             with reading(self._folder, self.segment.segment_id()):
+                self._check(file, arrays[name])
                 if self._checksums is None and not is_consistent(arrays):
-                    raise self._damaged(f"{number}.*.npy")
-        return self._unchecked
+                    raise self._damaged(file)
+            self._sound.add(file)
+        return arrays[name]
+
+    def _words(self, field: str) -> pl.Series:
+        name = f"{self.segment.fields.index(field)}.{_WORDS}"
+        return self._strings(name, self._packed_words[field])
+
+    def check(self) -> None:
+        """Reads every array of the searched fields, to report any damage."""
+        for number, (field, arrays) in enumerate(self._arrays.items()):
+            if self._checksums is None:
+                self._words(field)
+            else:
+                self._check(f"{number}.{_WORDS}", self._packed_words[field].tobytes())
+            for name in arrays:
+                self._array(field, name)
+
+    def inverted(self, field: str) -> InvertedField:
+        """Its vocabulary is read into memory, and stays there only while the caller holds it."""
+        if self.segment.is_outdated:
+            return self._inverted_anew[field]
+        postings = {name: self._array(field, name) for name in FIELD_ARRAYS}
+        return InvertedField(self._words(field), **postings)
 
     @cached_property
-    def fields(self) -> dict[str, InvertedField]:
-        fields = {"id": invert_ids(self.ids)}
-        for field, arrays in self._arrays.items():
-            if self.segment.is_outdated:  # its words are not those that a query now has
-                fields[field] = invert(self.texts(field))
-            else:
-                postings = {name: arrays[name] for name in FIELD_ARRAYS}
-                fields[field] = InvertedField(self._words[field], **postings)
-        return fields
+    def _inverted_anew(self) -> dict[str, InvertedField]:
+        """An outdated segment's words are not those that a query now has."""
+        return {field: invert(self.texts(field)) for field in self.segment.fields}
+
+    def lengths(self, field: str) -> Ints:
+        """The number of words in each document's field."""
+        if self.segment.is_outdated:
+            return self._inverted_anew[field].lengths
+        return self._array(field, "lengths")
 
     @cached_property
     def _texts(self) -> dict[str, tuple[Ints, Ints]]:
         return {
-            field: (arrays["text"], arrays["text_starts"]) for field, arrays in self._arrays.items()
+            field: (self._array(field, "text"), self._array(field, "text_starts"))
+            for field in self.segment.fields
         }
 
     @staticmethod
@@ -214,7 +247,7 @@ class SegmentFiles:
                 for name in FIELD_ARRAYS:
                     array = getattr(inverted, name)
                     saving.append(writers.submit(save, f"{number}.{name}.npy", array))
-                save(f"{number}.words.arrow", _as_arrow(inverted.words))
+                save(f"{number}.{_WORDS}", _as_arrow(inverted.words))
             for each in saving:
                 each.result()
         if columns:
@@ -270,9 +303,13 @@ class SegmentFiles:
         return [name for name in names if self.columns.is_present(name)[self.live].any()]
 
     @property
+    def text_size(self) -> int:
+        """The bytes of its searched fields."""
+        return sum(len(arrays["text"]) for arrays in self._arrays.values())
+
+    @property
     def stored_size(self) -> int:
-        text_size = sum(len(arrays["text"]) for arrays in self._unchecked.values())
-        return text_size + self.columns.size_in_bytes
+        return self.text_size + self.columns.size_in_bytes
 
     def characters(self, field: str) -> Ints:
         """The number of characters in each document's field."""
@@ -307,7 +344,9 @@ class _WhooshFields(Mapping[str, InvertedField]):
     """A column is inverted only when a query names it."""
 
     def __init__(self, files: SegmentFiles) -> None:
-        self._files, self._inverted = files, dict(files.fields)
+        files.check()
+        self._files, self._inverted = files, {"id": invert_ids(files.ids)}
+        self._inverted |= {field: files.inverted(field) for field in files.segment.fields}
         self._columns = {
             whoosh_name(name): name for name in files.segment.columns if name != OUTLINE
         }

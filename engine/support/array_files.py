@@ -1,7 +1,6 @@
 """Arrays in NumPy's .npy files, however many there are and however full the disk is."""
 
 import mmap
-import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -24,12 +23,18 @@ def save_array(path: Path, array: NDArray[Any]) -> None:
 
 
 def load_array(path: Path) -> NDArray[Any]:
-    """A read-only array, which stays whole if its file is deleted.
+    """A read-only array, which stays whole if its file is deleted."""
+    return _mapped_or_copied(np.load(path, "r"))
 
-    A memory map keeps its file open, so only large arrays are mapped, and the rest are copied.
-    """
-    mapped = np.load(path, "r")
-    if mapped.nbytes >= _SMALLEST_MAPPED and len(_maps) < _most_maps():
+
+def load_bytes(path: Path) -> NDArray[np.uint8]:
+    """The same for a file of any other kind."""
+    return _mapped_or_copied(np.memmap(path, np.uint8, "r"))
+
+
+def _mapped_or_copied(mapped: Any) -> NDArray[Any]:
+    """A memory map keeps its file open, so only large arrays are mapped."""
+    if mapped.nbytes >= _SMALLEST_MAPPED and _has_room_for_a_map():
         _maps.add(mapped.base)
         return np.asarray(mapped)
     copy = np.array(mapped)
@@ -37,7 +42,20 @@ def load_array(path: Path) -> NDArray[Any]:
     return copy
 
 
-def _most_maps() -> int:
-    """Half of the files that this process may have open."""
-    limit = -1 if sys.platform == "win32" else os.sysconf("SC_OPEN_MAX")
-    return limit // 2 if limit > 0 else sys.maxsize
+def _has_room_for_a_map() -> bool:
+    """Maps may take half of the files that this process may have open.
+
+    The usual limit of 256 or 1,024 is too low for a large index, and a process may raise its own.
+    """
+    if sys.platform == "win32":
+        return True
+    import resource
+
+    limit, ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if limit == resource.RLIM_INFINITY or len(_maps) < limit // 2:
+        return True
+    try:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (2 * limit, ceiling))
+    except (ValueError, OSError):
+        return False
+    return True

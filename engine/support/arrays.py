@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from engine.support.compiling import quickest
+
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
@@ -38,6 +40,21 @@ def rows_of(starts: Ints, lists: Ints) -> tuple[Ints, Ints]:
     sizes = starts[lists + 1] - starts[lists]
     new_starts = starts_of(sizes)
     return new_starts, np.repeat(starts[lists] - new_starts[:-1], sizes) + np.arange(new_starts[-1])
+
+
+def gathered(values: NDArray[Any], firsts: Ints, starts: Ints) -> NDArray[Any]:
+    """Stretches of `values` end to end. Stretch i is from `firsts[i]`, and goes to `starts[i]`."""
+    copy = np.empty(starts[-1], values.dtype)
+    source = values.view()
+    source.setflags(write=False)  # as a mapped array is, so that the loop is compiled only once
+    quickest(_copy_stretches, len(firsts))(source, firsts, starts, copy)
+    return copy
+
+
+def _copy_stretches(values: NDArray[Any], firsts: Ints, starts: Ints, copy: NDArray[Any]) -> None:
+    for stretch in range(len(firsts)):
+        start, end = starts[stretch], starts[stretch + 1]
+        copy[start:end] = values[firsts[stretch] : firsts[stretch] + end - start]
 
 
 def among(values: Ints, ascending: Ints) -> Bools:

@@ -5,21 +5,31 @@ import os
 import shutil
 import tempfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import is_dataclass
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import platformdirs
+from numpy.typing import NDArray
 
-from engine.support.cache_eviction import FINISHED, record_growth, size_on_disk
+from engine.support.array_files import load_array, save_array
+from engine.support.cache_eviction import (
+    FINISHED,
+    SIZE_VARIABLE,
+    record_growth,
+    size_limit,
+    size_on_disk,
+)
 from engine.support.cache_locks import Hold, lock_file, locked
 from engine.support.disk import DiskError, writing_to
+from engine.support.errors import InputError
 from engine.support.hashes import file_hash, value_hash, versions
 
 Entry = TypeVar("Entry")
+Arrays = Sequence[NDArray[Any]]
 _held_until_exit: dict[Path, Hold] = {}
 
 
@@ -89,6 +99,19 @@ def cached(
         _mark_as_used(folder)
     _keep(hold, entry)
     return entry
+
+
+def cached_arrays(kind: str, key: str, make: Callable[[], Arrays]) -> Arrays:
+    """They are read-only."""
+
+    def save(folder: Path) -> None:
+        for number, array in enumerate(make()):
+            save_array(folder / f"{number}.npy", array)
+
+    def load(folder: Path) -> Arrays:
+        return tuple(map(load_array, sorted(folder.glob("*.npy"))))
+
+    return cached(kind, key, save, load)
 
 
 @contextmanager
@@ -171,3 +194,27 @@ def engine_hash(with_rankers: bool) -> str:
     skipped = () if with_rankers else ("rankers", "stages", "feedback")
     files = [file for file in sorted(root.rglob("*.py")) if file.parent.name not in skipped]
     return value_hash([file_hash(file) for file in files], versions())
+
+
+class SharedCache(NamedTuple):
+    """What a worker must have in common with the machine that gives the command."""
+
+    folder: Path
+    size: float
+    code: str
+
+    @classmethod
+    def here(cls) -> "SharedCache":
+        return cls(cache_folder().resolve(), size_limit(), engine_hash(with_rankers=True))
+
+    def join(self) -> None:
+        """On a worker."""
+        if self.code != engine_hash(with_rankers=True):
+            raise InputError("A worker has other versions of rankbench, Python or their libraries.")
+        os.environ["RANKBENCH_CACHE"] = str(self.folder)
+        os.environ[SIZE_VARIABLE] = str(self.size / 1e9)
+
+    def unseen(self) -> InputError:
+        return InputError(
+            f"A worker cannot see {self.folder}. Set RANKBENCH_CACHE to a folder that all share."
+        )

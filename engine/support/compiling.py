@@ -8,6 +8,8 @@ from contextlib import suppress
 from functools import cache, wraps
 from typing import Any, TypeVar, cast
 
+import numpy as np
+
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 _INTERPRETED_ITEMS = 150_000
 """About as many as Python gets through in a third of the time that Numba takes to start."""
@@ -47,8 +49,13 @@ def quickest(function: _Function, items: int) -> _Function:
     if "numba" not in sys.modules:
         _items_done[function] += items
         if _items_done[function] <= _INTERPRETED_ITEMS:
-            return function
+            return _without_warnings(function)
     return cast(_Function, compiled(function))
+
+
+def _without_warnings(function: _Function) -> _Function:
+    """As plain Python, a loop would warn where it divides by 0."""
+    return np.errstate(all="ignore")(function)
 
 
 def compiled_when_busy(function: _Function) -> _Function:

@@ -11,13 +11,6 @@ Matrix = Any
 """A sparse matrix that is stored row by row."""
 
 
-def weighted_sums(weights: Matrix, documents: Matrix) -> Matrix:
-    """`weights @ documents`. SciPy would first convert every row, and not only those in use."""
-    used, columns = np.unique(weights.indices, return_inverse=True)
-    rows: Any = (weights.data, columns, weights.indptr)
-    return sparse.csr_array(rows, shape=(weights.shape[0], len(used))) @ documents[used]
-
-
 def with_values(matrix: Matrix, values: Any) -> Matrix:
     """The same cells, with another value in each."""
     rows: Any = (values, matrix.indices.copy(), matrix.indptr.copy())

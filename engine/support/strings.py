@@ -1,5 +1,6 @@
 """Many strings as two arrays: their UTF-8 bytes end to end, and where each starts."""
 
+from bisect import bisect_left
 from itertools import pairwise
 
 import numpy as np
@@ -27,3 +28,10 @@ def unpack(data: Ints, starts: Ints) -> pl.Series:
     whole = data.tobytes()
     pieces = [whole[start:end] for start, end in pairwise(starts.tolist())]
     return pl.Series(pieces, dtype=pl.Binary).cast(pl.String)
+
+
+def place_among(ascending: pl.Series, string: str) -> int:
+    """Or -1. Polars' own search takes ten times as long, and a list or a dict much memory."""
+    size = len(ascending)
+    place = bisect_left(range(size), string, key=ascending.item)
+    return place if place < size and ascending.item(place) == string else -1

@@ -16,6 +16,10 @@ from engine.support.extras import require_extra
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
+CANNOT_BE_SENT = (
+    "An object in the config cannot be sent to the workers, such as a function that holds a "
+    "connection. Put it in a file, and name it as file.py:name."
+)
 _CONNECT_SECONDS = 5
 _WAIT_FOR_A_WORKER_SECONDS = 60
 # Dask takes up to 30 seconds to notice a machine that falls silent, so this makes under a minute.
@@ -33,20 +37,32 @@ class Workers:
 
     def map(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
         """In order. Unlike `Executor.map`, it takes a task only when a worker is free for it."""
+        return self.map_at(work, map(_anywhere, tasks))
+
+    def map_at(
+        self, work: Callable[[Task], Result], tasks: Iterable[tuple[int | None, Task]]
+    ) -> Iterator[Result]:
+        """On a cluster, tasks that come with the same number go to the same worker."""
         running: deque[Future[Result]] = deque()
-        for task in tasks:
-            running.append(self._submit(work, task))
+        for place, task in tasks:
+            running.append(self._submit(work, task, place))
             del task
             while len(running) >= self.count:
                 yield self._result(running.popleft())
         while running:
             yield self._result(running.popleft())
 
-    def _submit(self, work: Callable[[Task], Result], task: Task) -> Future[Result]:
+    def _submit(
+        self, work: Callable[[Task], Result], task: Task, place: int | None
+    ) -> Future[Result]:
         return self.executor.submit(work, task)
 
     def _result(self, future: Future[Result]) -> Result:
         return future.result()
+
+
+def _anywhere(task: Task) -> tuple[None, Task]:
+    return None, task
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,16 +71,18 @@ class _Cluster(Workers):
 
     client: Any
     address: str
+    seats: list[Executor]
+    """One for each thread of each worker. If that worker has stopped, another takes its tasks."""
 
-    def _submit(self, work: Callable[[Task], Result], task: Task) -> Future[Result]:
+    def _submit(
+        self, work: Callable[[Task], Result], task: Task, place: int | None
+    ) -> Future[Result]:
         self._require_scheduler()
+        executor = self.executor if place is None else self.seats[place % self.count]
         try:
-            return super()._submit(work, task)
+            return executor.submit(work, task)
         except TypeError as error:  # which is how Dask says that it cannot pickle something
-            raise InputError(
-                "An object in the config cannot be sent to the workers, such as a function that "
-                "holds a connection. Put it in a file, and name it as file.py:name."
-            ) from error
+            raise InputError(CANNOT_BE_SENT) from error
 
     def _result(self, future: Future[Result]) -> Result:
         last_saw_a_worker = time.monotonic()
@@ -123,7 +141,7 @@ def workers(jobs: int | None = None, scheduler: str | None = None) -> Iterator[W
         warnings.filterwarnings("ignore", "Sending large graph")  # a batch of documents is large
         try:
             client.wait_for_workers(1, timeout=_WAIT_FOR_A_WORKER_SECONDS)
-            count = sum(client.nthreads().values())
+            threads = client.nthreads()
         except TimeoutError:
             raise InputError(
                 f"The scheduler has no workers. Start one: dask worker {scheduler}"
@@ -131,8 +149,16 @@ def workers(jobs: int | None = None, scheduler: str | None = None) -> Iterator[W
         except _CONNECTION_ERRORS:
             raise _scheduler_lost(scheduler) from None
         executor = client.get_executor(pure=False)
+        seats = [
+            client.get_executor(pure=False, workers=[worker], allow_other_workers=True)
+            for thread in range(max(threads.values()))
+            for worker in sorted(threads)
+            if thread < threads[worker]
+        ]
         try:
-            yield _Cluster(executor, count, are_remote=True, client=client, address=scheduler)
+            yield _Cluster(
+                executor, len(seats), are_remote=True, client=client, address=scheduler, seats=seats
+            )
         except (distributed.KilledWorker, CancelledError) as error:
             raise InputError(
                 f"The cluster could not finish a task ({type(error).__name__}). Its workers may "

@@ -16,6 +16,7 @@ from engine.stages.contract import System
 from engine.support.arrays import Ints
 from engine.support.cache import cached, engine_hash
 from engine.support.hashes import file_hash, value_hash
+from engine.support.workers import Workers
 from engine.text.matching import trec_list
 from evaluation.config.config import Config
 from evaluation.data.judgments import Judgments
@@ -33,15 +34,22 @@ class Experiment:
     """An experiment's collection, made ready under its protocol."""
 
     def __init__(
-        self, config: Config, threads: int | None = None, trainers: "Trainers | None" = None
+        self,
+        config: Config,
+        threads: int | None = None,
+        trainers: "Trainers | None" = None,
+        workers: Workers | None = None,
     ) -> None:
-        """With `trainers`, or the config's `train_on`, systems learn from those alone."""
+        """With `trainers`, or the config's `train_on`, systems learn from those alone.
+
+        `workers` are those of a cluster, if they are to share the index's shards.
+        """
         if trainers is None and config.train_on:
             trainers = Trainers([Experiment(each, threads) for each in config.train_on])
         self.trainers = trainers
         self.config, self.collection, protocol = config, config.collection, config.protocol
         config.require_documents(config.systems)
-        self.batch = protocol.batch(self.collection, threads)
+        self.batch = protocol.batch(self.collection, threads, workers)
         judgments = protocol.judgments(self.collection, self.batch)
         with config.section.blamed("train_topics"):
             self.train_topics = protocol.training_topics(judgments.topics)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from engine.index.run import Run
+from engine.index.sharding import shards_of
 from engine.methods.user_code import UserCodeError
 from engine.support.errors import InputError, counted, some
 from engine.support.forks import refuse_if_forked
@@ -156,11 +157,20 @@ class Runner:
         return checks.document_warnings(collection)
 
     def _experiment(self, config: Config) -> Experiment:
-        experiment = Experiment(config, self._threads, self._trainers if config.train_on else None)
-        team, learns = self._team, any(each.learns for each in config.systems.values())
+        trainers, team = self._trainers if config.train_on else None, self._team
+        if self._divides_by_shard(config):
+            assert team is not None
+            return Experiment(config, self._threads, trainers, team if team.are_remote else None)
+        experiment = Experiment(config, self._threads, trainers)
+        learns = any(each.learns for each in config.systems.values())
         if learns and team and (team.count > 1 or team.are_remote):
             experiment.training_set.hand_out = partial(scored_by, team, Job(config))
         return experiment
+
+    def _divides_by_shard(self, config: Config) -> bool:
+        """Whether there are shards enough to keep the workers busy with one system at a time."""
+        shards = len(shards_of(config.collection.index.snapshot))
+        return self._team is not None and shards > 1 and shards >= self._team.count
 
     def _systems(self, experiment: Experiment) -> tuple[dict[str, SystemResult], list[str]]:
         """Each one's result, and warnings about their runs."""
@@ -193,7 +203,7 @@ class Runner:
 
     def _run_elsewhere(self, config: Config) -> dict[str, Outcome | UserCodeError | None]:
         """Here, one system at a time already keeps every thread busy, and needs less memory."""
-        if not self._team or not self._team.are_remote:
+        if not self._team or not self._team.are_remote or self._divides_by_shard(config):
             return {}
         fixed = [name for name, definition in config.systems.items() if not definition.learns]
         outcomes = self._team.map(partial(run_system, Job(config)), fixed)

@@ -4,7 +4,6 @@ A task may run in a thread here or in a process elsewhere. What it makes goes in
 all must share, or comes back: a few numbers per topic, or a run that may not be cached.
 """
 
-import os
 import threading
 import uuid
 from collections.abc import Sequence
@@ -19,8 +18,7 @@ from engine.methods.importing import one_import_each
 from engine.methods.user_code import UserCodeError
 from engine.stages.contract import Place, System
 from engine.support.arrays import Floats
-from engine.support.cache import cache_folder, engine_hash
-from engine.support.cache_eviction import SIZE_VARIABLE, size_limit
+from engine.support.cache import SharedCache
 from engine.support.errors import InputError
 from engine.support.hashes import value_hash
 from engine.support.workers import Workers
@@ -42,10 +40,9 @@ class Job:
     def __reduce__(self) -> Any:
         # Not the config itself: its plug-ins' classes exist only once it has been loaded.
         config, collection = self.config, self.config.collection
-        cache = cache_folder().resolve(), size_limit()
-        keys = collection.index_key, engine_hash(with_rankers=True), _versions(config)
+        keys = SharedCache.here(), collection.index_key, _versions(config)
         section = config.section.without("collection", "collections", "train_on", "expect")
-        return _ArrivedJob, (self.id, section, replace(collection), *cache, *keys)
+        return _ArrivedJob, (self.id, section, replace(collection), *keys)
 
     def experiment(self) -> Experiment:
         """Each thread has its own, and keeps it for the job's next task."""
@@ -70,15 +67,10 @@ class _ArrivedJob(Job):
         return f"Job({self.id})"
 
     def _loaded(self) -> Config:
-        section, collection, cache, cache_bytes, index_key, code, versions = self._given
-        if code != engine_hash(with_rankers=True):
-            raise InputError("A worker has other versions of rankbench, Python or their libraries.")
-        if collection.is_cached and not (cache / "indexes" / index_key).is_dir():
-            raise InputError(
-                f"A worker cannot see {cache}. Set RANKBENCH_CACHE to a folder that all share."
-            )
-        os.environ["RANKBENCH_CACHE"] = str(cache)
-        os.environ[SIZE_VARIABLE] = str(cache_bytes / 1e9)
+        section, collection, cache, index_key, versions = self._given
+        if collection.is_cached and not (cache.folder / "indexes" / index_key).is_dir():
+            raise cache.unseen()
+        cache.join()
         with one_import_each():
             config = Config.on(collection, section)
         if _versions(config) != versions:

@@ -15,6 +15,7 @@ from engine.stages.passages import Passages
 from engine.support.arrays import owners
 from engine.support.errors import InputError, some
 from engine.support.ids import trec_form
+from engine.support.workers import Workers
 from engine.text.matching import matched_numbers, padding_matches, trec_list
 from evaluation.collection.collection import Collection
 from evaluation.data.judgments import Judgments
@@ -36,7 +37,11 @@ class Protocol:
     seed: int = 0
 
     def unseen(
-        self, collection: Collection, topics: Mapping[str, str], threads: int | None
+        self,
+        collection: Collection,
+        topics: Mapping[str, str],
+        threads: int | None,
+        workers: Workers | None = None,
     ) -> Batch:
         """The topics as they are before a user has seen anything."""
         index, hidden = collection.index, None
@@ -50,11 +55,15 @@ class Protocol:
         chunks = None
         if collection.parent_column:
             chunks = Passages(parent=collection.parent_column).division(index)
-        return Batch(index, topics, threads, hidden, filters=filters, chunks=chunks)
+        return Batch(
+            index, topics, threads, hidden, filters=filters, chunks=chunks, workers=workers
+        )
 
-    def batch(self, collection: Collection, threads: int | None) -> Batch:
+    def batch(
+        self, collection: Collection, threads: int | None, workers: Workers | None = None
+    ) -> Batch:
         index, topics = collection.index, collection.judged_topics
-        batch = self.unseen(collection, topics, threads)
+        batch = self.unseen(collection, topics, threads, workers)
         if self.residual is None:
             return batch
         seen = batch.run(self.residual.system.with_depth(self.residual.documents))
@@ -64,7 +73,14 @@ class Protocol:
         hidden = _together(batch.hidden, seen)
         marked = Marked(seen, batch.hidden)
         return Batch(
-            index, topics, threads, hidden, marked, filters=batch.filters, chunks=batch.chunks
+            index,
+            topics,
+            threads,
+            hidden,
+            marked,
+            filters=batch.filters,
+            chunks=batch.chunks,
+            workers=workers,
         )
 
     def judgments(self, collection: Collection, batch: Batch) -> Judgments:

@@ -97,10 +97,10 @@ class Contents:
             "words": int(word_counts.sum()),
             "distinct_words": len(word_counts),
             "words_once": int((word_counts == 1).sum()),
-            "terms": int(self._view.bags.total_length),
+            "terms": int(self._view.statistics.total_length),
             "distinct_terms": len(term_counts),
             "terms_once": int((term_counts == 1).sum()),
-            "postings": len(self._view.lists.documents),
+            "postings": self._view.statistics.postings,
             "zipf": zipf and zipf._asdict(),
             "heaps": heaps and heaps._asdict(),
         }
@@ -119,7 +119,7 @@ class Contents:
             near = did_you_mean(view, word) if term else None
             return WordEntry(word, term, 0, 0, None, {}, [], near)
         number = view.number_of(term)
-        df, cf = int(view.lists.df[number]), int(view.lists.cf[number])
+        df, cf = int(view.statistics.df[number]), int(view.statistics.cf[number])
         forms = dict(self.word_forms.filter(term=term).select("word", "cf").rows())
         idf = math.log10(view.size / df)
         return WordEntry(word, term, df, cf, idf, forms, self._postings(number), None)
@@ -145,7 +145,7 @@ class Contents:
             id,
             {name: value for name, value in index.document(id).items() if name != "id"},
             len(own),
-            int(self._view.bags.length[index.ids.search_sorted(id)]),
+            int(self._view.length[index.ids.search_sorted(id)]),
             dict(stop_words.most_common()),
             scheme,
             frames.vectors(self._view, [id], scheme).drop("document").to_dicts(),

@@ -141,7 +141,7 @@ def _document_facts(contents: Contents) -> dict[str, str]:
         "Terms": f"{counts['terms']:,}, of which {counts['distinct_terms']:,} distinct",
         "Occur only once": ", ".join(once),
         "Postings": f"{counts['postings']:,}",
-        "Terms per document": _spread(index.view(analysis).bags.length),
+        "Terms per document": _spread(index.view(analysis).length),
         "Most common terms": ", ".join(f"{term} ({cf:,})" for term, cf in common),
     }
     if zipf := contents.zipf:

@@ -5,7 +5,7 @@ from pydantic import Field
 
 from engine.index.queries import Queries
 from engine.stages.feedback.contract import Evidence, Feedback
-from engine.support.matrices import Matrix, up_to_one, weighted_sums
+from engine.support.matrices import Matrix, up_to_one
 
 
 class Bo1(Feedback):
@@ -20,9 +20,8 @@ class Bo1(Feedback):
     documents: int = Field(default=3, ge=1, description="how many top results to learn from")
 
     def rewrite(self, queries: Queries, evidence: Evidence) -> Matrix:
-        view = queries.view
-        w = weighted_sums(evidence.relevant.sign(), view.forward)
-        mean = view.lists.cf[w.indices] / view.size
+        w = queries.sums_of_documents(evidence.relevant.sign())
+        mean = queries.statistics.cf[w.indices] / queries.statistics.size
         w.data = w.data * np.log2((1 + mean) / mean) + np.log2(1 + mean)
         added = up_to_one(self.strongest(w))
         return (1 - self.weight) * up_to_one(queries.matrix()) + self.weight * added

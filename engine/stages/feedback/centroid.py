@@ -3,9 +3,9 @@ from typing import ClassVar
 from pydantic import Field
 
 from engine.index.queries import Movement, Queries
-from engine.rankers.similarity import term_vectors
+from engine.rankers.similarity import unit_weight
 from engine.stages.feedback.contract import Evidence, VectorFeedback
-from engine.support.matrices import Matrix, summing_to_one, up_to_one, weighted_sums
+from engine.support.matrices import Matrix, summing_to_one, up_to_one
 
 
 class Centroid(VectorFeedback):
@@ -22,7 +22,7 @@ class Centroid(VectorFeedback):
     focus: float = Field(default=4, ge=0, le=100, description="0 trusts all the documents alike")
 
     def rewrite(self, queries: Queries, evidence: Evidence) -> Matrix:
-        mean = weighted_sums(self._trust(evidence), term_vectors(queries.view))
+        mean = queries.sums_of_documents(self._trust(evidence), unit_weight)
         added = summing_to_one(self.strongest(mean))
         return (1 - self.weight) * summing_to_one(queries.matrix()) + self.weight * added
 

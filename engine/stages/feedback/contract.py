@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field
 from scipy import sparse
 
+from engine.index.forward import vectors_of
 from engine.index.queries import Movement, Queries
 from engine.index.run import Run
 from engine.methods.user_code import blaming
@@ -118,7 +119,8 @@ def _is_evidence(top: Run, queries: Queries) -> Bools:
     topic, is_evidence = owners(top.starts), np.ones(len(top.scores), dtype=bool)
     rows = np.flatnonzero(np.isin(topic, queries.special_cases))
     if len(rows):
-        shared = queries.view.forward[top.documents[rows]].multiply(queries.matrix()[topic[rows]])
+        vectors = vectors_of(queries.view, top.documents[rows], workers=queries.workers)
+        shared = vectors.multiply(queries.matrix()[topic[rows]])
         is_evidence[rows] = shared.sum(axis=1) > 0
     return is_evidence
 

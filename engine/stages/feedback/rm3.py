@@ -3,7 +3,7 @@ from typing import ClassVar
 from engine.index.queries import Queries
 from engine.stages.feedback.contract import Evidence, Feedback
 from engine.support.arrays import ratio
-from engine.support.matrices import Matrix, summing_to_one, weighted_sums
+from engine.support.matrices import Matrix, summing_to_one
 
 
 class RM3(Feedback):
@@ -16,8 +16,7 @@ class RM3(Feedback):
     name: ClassVar[str] = "rm3"
 
     def rewrite(self, queries: Queries, evidence: Evidence) -> Matrix:
-        view = queries.view
         per_word = evidence.relevant.tocsr(copy=True)
-        per_word.data = ratio(per_word.data, view.bags.length[per_word.indices])
-        model = summing_to_one(self.strongest(weighted_sums(per_word, view.forward)))
+        per_word.data = ratio(per_word.data, queries.view.length[per_word.indices])
+        model = summing_to_one(self.strongest(queries.sums_of_documents(per_word)))
         return (1 - self.weight) * summing_to_one(queries.matrix()) + self.weight * model

@@ -3,11 +3,12 @@ from typing import ClassVar
 import numpy as np
 from pydantic import Field
 
-from engine.index.postings import Postings
 from engine.index.queries import Movement, Queries
 from engine.rankers.tfidf import TFIDF
 from engine.stages.feedback.contract import Evidence, VectorFeedback
-from engine.support.matrices import Matrix, divided, summing_to_one, weighted_sums
+from engine.support.matrices import Matrix, divided, summing_to_one
+
+_LNC = TFIDF().weight
 
 
 class Rocchio(VectorFeedback):
@@ -30,15 +31,14 @@ class Rocchio(VectorFeedback):
         return self.judged
 
     def rewrite(self, queries: Queries, evidence: Evidence) -> Matrix:
-        view, query = queries.view, queries.matrix()
-        vectors = view.derived("lnc", lambda: view.matrix(TFIDF().weight(Postings.of_all(view))))
+        statistics, query = queries.statistics, queries.matrix()
         towards, away = (
-            weighted_sums(summing_to_one(documents.sign()), vectors)
+            queries.sums_of_documents(summing_to_one(documents.sign()), _LNC)
             for documents in (evidence.relevant, evidence.rejected)
         )
         alpha, beta = self._alpha_and_beta()
         unit_query = divided(query, np.sqrt(query.multiply(query).sum(axis=1)))
-        added = self.strongest(towards, merit=np.log(view.size / view.lists.df))
+        added = self.strongest(towards, merit=np.log(statistics.size / statistics.df))
         return alpha * unit_query + beta * added - self.gamma * away
 
     def movement(self, evidence: Evidence) -> Movement:

@@ -26,20 +26,19 @@ def test_selection_equals_a_full_sort_on_any_number_of_threads(spread, depth, mo
     values = [SPREADS[spread](random, len(documents)) for documents in lists]
     queries = [np.sort(random.choice(5, random.integers(4), replace=False)) for _ in range(64)]
     terms = np.concatenate(queries)
+    term_starts = starts_of(list(map(len, lists)))
     weights = Weights(
         starts_of(list(map(len, queries))),
-        terms,
+        term_starts[terms],
+        term_starts[terms + 1],
         np.ones(len(terms)),
-        np.empty(0),
-        starts_of(list(map(len, lists))),
         np.concatenate(lists).astype(np.int32),
         np.concatenate(values),
-        np.empty(0),
     )
     starts, documents, scores = top_k(weights, SIZE, depth, threads=1)
     np.testing.assert_equal(top_k(weights, SIZE, depth, threads=3), (starts, documents, scores))
     # A command with little to do runs the same loop as plain Python.
-    monkeypatch.setattr(selection, "quickest", lambda function, items: function)
+    monkeypatch.setattr(selection, "quickest", lambda loop, items: np.errstate(all="ignore")(loop))
     few = weights._replace(query_starts=weights.query_starts[:4])
     plain = (starts[:4], documents[: starts[3]], scores[: starts[3]])
     np.testing.assert_equal(top_k(few, SIZE, depth, threads=1), plain)

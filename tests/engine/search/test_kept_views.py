@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 
 from engine import BM25F, Analysis, Index, Retriever, SequentialDependence
-from engine.index import term_files
+from engine.index import sharding
 from tests.strategies import FRUIT, corpora, queries
 
 SYSTEMS = [
@@ -23,9 +23,9 @@ SYSTEMS = [
 @pytest.fixture(autouse=True)
 def made(monkeypatch):
     """Every index counts as large. Lists each view that is worked out for the cache."""
-    views, terms_of = [], term_files.terms_of
-    monkeypatch.setattr(term_files, "_LEAST_POSTINGS", 0)
-    monkeypatch.setattr(term_files, "terms_of", lambda *given: views.append(1) or terms_of(*given))
+    views, terms_of = [], sharding.terms_of
+    monkeypatch.setattr(sharding, "_LEAST_BYTES_KEPT", 0)
+    monkeypatch.setattr(sharding, "terms_of", lambda *given: views.append(1) or terms_of(*given))
     return views
 
 

@@ -174,7 +174,7 @@ def test_all_words_are_found_when_one_is_in_pieces(index_of):
 
 def test_parts_count_once_and_add_no_length(index_of):
     view = index_of(["the work_of_work 1960s", "北京市"]).view()
-    counts = dict(zip(view.terms, view.lists.cf, strict=True))
+    counts = dict(zip(view.terms, view.statistics.cf, strict=True))
     assert counts == {
         "1960s": 1,
         "work": 1,
@@ -185,7 +185,7 @@ def test_parts_count_once_and_add_no_length(index_of):
         "京市": 1,
         "市": 1,
     }
-    assert list(view.bags.length) == [2, 2]
+    assert list(view.length) == [2, 2]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,23 @@
+"""Keeps the last few things that were worked out from something, such as norms from a view."""
+
+import threading
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar, cast
+
+from cachetools import LRUCache
+
+Derived = TypeVar("Derived")
+
+
+class Keeper:
+    """Threads that want the same thing make it once."""
+
+    def __init__(self, most: int) -> None:
+        self._lock = threading.RLock()
+        self._things: LRUCache[Hashable, Any] = LRUCache(most)
+
+    def __call__(self, key: Hashable, make: Callable[[], Derived]) -> Derived:
+        with self._lock:
+            if (kept := self._things.get(key)) is None:
+                kept = self._things[key] = make()
+            return cast(Derived, kept)
