@@ -1,12 +1,14 @@
 """Reads documents or topics into tables, a batch at a time, with no id in two of them."""
 
 import json
+from array import array
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, groupby
 from os import PathLike
 from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
 
 from engine.formats.cells import frame_rows
@@ -27,6 +29,7 @@ from engine.formats.stored import STORED, joined, row_hashes, searched_fields, s
 from engine.formats.unread import Unread
 from engine.formats.visits import Visits
 from engine.support import limits
+from engine.support.arrays import among
 from engine.support.errors import InputError, some
 from engine.support.ids import normalised, trec_form
 
@@ -140,11 +143,13 @@ class _Reader:
         self._files: list[object] = []
         self._file_starts: list[int] = []
         self._file_fields: list[dict[str, None]] = []
-        self._lines: list[int] = []
+        self._lines = array("q")
         self._seen = pl.DataFrame(
-            schema={"row": pl.UInt32, "id": pl.String, "form": pl.String}
-            | {"text_hash": pl.UInt64, "stored_hash": pl.UInt64}
+            schema={"row": pl.UInt32, "id": pl.String}
+            | dict.fromkeys(["form_hash", "text_hash", "stored_hash"], pl.UInt64)
         )
+        self._form_hashes = np.empty(0, np.uint64)
+        """Those of `_seen`, in order, so that a new batch is not compared with every row."""
 
     def tables(
         self, roots: Roots | None = None, visits: Visits | None = None
@@ -225,19 +230,30 @@ class _Reader:
     def _without_repeats(self, table: pl.DataFrame, first: int) -> pl.DataFrame:
         new = table.select(
             "id",
-            form=trec_form(table["id"]),
+            form_hash=trec_form(table["id"]).hash(),
             text_hash=row_hashes(table, searched_fields(table)),
             stored_hash=row_hashes(table, (STORED + name for name in stored_columns(table))),
         )
         new = new.with_row_index("row", first)
+        own, known = np.sort(new["form_hash"].to_numpy()), self._form_hashes
+        repeated = np.append(own[1:][own[1:] == own[:-1]], own[among(own, known)])
+        self._form_hashes = np.insert(known, known.searchsorted(own), own)
+        if len(repeated):
+            is_suspect = pl.col("form_hash").is_in(pl.Series(repeated).implode())
+            repeats = self._repeats(pl.concat([self._seen, new]).filter(is_suspect))
+            is_kept = ~new["row"].is_in(repeats.implode())
+            table, new = table.filter(is_kept), new.filter(is_kept)
         self._seen = pl.concat([self._seen, new])
-        if self._seen["form"].n_unique() == self._seen.height:
-            return table
-        distinct = self._seen.unique(
+        return table
+
+    def _repeats(self, suspects: pl.DataFrame) -> pl.Series:
+        """The rows that only repeat an earlier one. Different records with one id are an error."""
+        distinct = suspects.unique(
             ["id", "text_hash", "stored_hash"], keep="first", maintain_order=True
         )
-        self._seen = distinct.unique(["id", "text_hash"], keep="first", maintain_order=True)
-        clashes = self._seen.filter(pl.col("form").is_duplicated())
+        kept = distinct.unique(["id", "text_hash"], keep="first", maintain_order=True)
+        clashes = kept.with_columns(form=trec_form(kept["id"]))
+        clashes = clashes.filter(pl.col("form").is_duplicated())
         if clashes.height:
             raise self._clash(*clashes.filter(form=clashes["form"][0]).head(2).to_dicts())
         varied = distinct.filter(pl.col("id").is_duplicated())["id"]
@@ -246,7 +262,7 @@ class _Reader:
                 f"The topic '{varied[0]}' has two filters in {self._source}. Keep one."
             )
         self._unread.repeats = list(dict.fromkeys([*self._unread.repeats, *varied]))
-        return table.filter(new["row"].is_in(self._seen["row"].implode()))
+        return suspects["row"].filter(~suspects["row"].is_in(kept["row"].implode()))
 
     def _clash(self, earlier: dict[str, Any], later: dict[str, Any]) -> InputError:
         ids = f"the id '{earlier['id']}'"

@@ -10,8 +10,8 @@ import polars as pl
 
 from engine.support.arrays import Bools, Floats, Ints, among, owners, places, rows_of, starts_of
 from engine.support.ids import normalised, trec_form
+from engine.support.numbering import numbered, numbers_in
 from engine.text.matching import matched_numbers
-from engine.text.words import numbered, numbers_in
 
 
 @dataclass(frozen=True)

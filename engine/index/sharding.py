@@ -10,7 +10,6 @@ from itertools import pairwise
 from typing import Any, NoReturn
 
 import numpy as np
-import polars as pl
 
 from engine.index.shard import Shard
 from engine.index.shard_tasks import results_of
@@ -23,9 +22,9 @@ from engine.support.arrays import starts_of
 from engine.support.cache import SharedCache, cache_is_temporary, engine_hash
 from engine.support.disk import DiskError
 from engine.support.hashes import value_hash
+from engine.support.numbering import numbered_together
 from engine.support.workers import Workers
 from engine.text.analysis import Analysis
-from engine.text.words import numbered_by_sorting
 
 SHARD_BYTES = 64_000_000
 """The text of a shard, unless one segment has more: a full segment, and room for updates."""
@@ -128,14 +127,14 @@ def _work_out(part: Snapshot, analysis: Analysis, key: str) -> None:
 
 def _joined(snapshot: Snapshot, stretches: list[slice], owns: list[Terms]) -> Lexicon:
     start = time.perf_counter()
-    names, numbers = numbered_by_sorting(pl.concat([own.names() for own in owns]))
-    ends = np.cumsum([len(own.statistics.df) for own in owns])
-    each = zip((own.statistics for own in owns), np.split(numbers, ends[:-1]), strict=True)
+    names, numbers = numbered_together([own.names() for own in owns])
+    each = zip((own.statistics for own in owns), numbers, strict=True)
     statistics = Statistics.summed(each, len(names), snapshot.fields)
     length = np.zeros(snapshot.size)
     for own, segments in zip(owns, stretches, strict=True):
         length[snapshot.numbers_of_part(segments)] = own.length
-    return Lexicon(lambda: names, statistics, length, numbers, time.perf_counter() - start)
+    terms = np.concatenate(numbers)
+    return Lexicon(lambda: names, statistics, length, terms, time.perf_counter() - start)
 
 
 class _CachedShard(Shard):

@@ -11,9 +11,10 @@ from engine.formats.outline import OUTLINE, Block, blocks_of, file_hash_in
 from engine.formats.stored import Value, values_in
 from engine.store.inversion import InvertedField
 from engine.store.segment import SegmentFiles
-from engine.support.arrays import Floats, Ints, starts_of
+from engine.support.arrays import Floats, Ints, among
 from engine.support.forks import refuse_if_forked
 from engine.support.hashes import value_hash
+from engine.support.numbering import numbered_together
 from engine.support.strings import place_among
 
 
@@ -51,39 +52,37 @@ class Snapshot:
             for field in files.segment.fields
         ]
 
-    def _ids_by_segment(self) -> pl.Series:
-        live_ids = (
+    @cached_property
+    def _numbered(self) -> tuple[pl.Series, list[Ints]]:
+        """The ids in order, and for each segment the numbers of its live documents."""
+        live_ids = [
             files.ids.gather(files.live) if files.segment.deleted else files.ids
             for files in self.segments
-        )
-        return pl.concat([pl.Series("id", dtype=pl.String), *live_ids])
+        ]
+        ids, numbers = numbered_together(live_ids)
+        return ids.alias("id"), numbers
 
-    @cached_property
-    def _order(self) -> Ints:
-        """For each number, its document's place among the live ones, segment after segment."""
-        if len(self._segments) == 1:
-            return np.arange(self.size, dtype=np.uint32)
-        return self._ids_by_segment().arg_sort().to_numpy()
-
-    @cached_property
+    @property
     def ids(self) -> pl.Series:
-        return self._ids_by_segment().gather(self._order).rechunk()
-
-    @cached_property
-    def _segment_starts(self) -> Ints:
-        return starts_of([files.segment.doc_count() for files in self._segments])
+        return self._numbered[0]
 
     @cached_property
     def numbers(self) -> list[Ints]:
         """For each segment, the number of each of its documents; a deleted one's is -1."""
-        live_numbers = np.empty(self.size, np.int32)
-        live_numbers[self._order] = np.arange(self.size)
-        by_segment: list[Ints] = []
-        for files, start in zip(self._segments, self._segment_starts, strict=False):
-            numbers = np.full(files.segment.size, -1, np.int32)
-            numbers[files.live] = live_numbers[start : start + len(files.live)]
-            by_segment.append(numbers)
+        by_segment = list(self._numbered[1])
+        for place, files in enumerate(self._segments):
+            if files.segment.deleted:
+                by_segment[place] = np.full(files.segment.size, -1, np.int32)
+                by_segment[place][files.live] = self._numbered[1][place]
         return by_segment
+
+    @cached_property
+    def _places(self) -> tuple[Ints, Ints]:
+        """Each document's segment, and its place there."""
+        segments, places = np.empty((2, self.size), np.int32)
+        for segment, numbers in enumerate(self._numbered[1]):
+            segments[numbers], places[numbers] = segment, self._segments[segment].live
+        return segments, places
 
     @cached_property
     def columns(self) -> list[str]:
@@ -100,7 +99,8 @@ class Snapshot:
             return self.ids
         cells = (files.cells(name).gather(files.live) for files in self.segments)
         by_segment = pl.concat([pl.Series(name, dtype=pl.String), *cells])
-        return values_in(by_segment.gather(self._order)).alias(name)
+        numbers = np.concatenate([np.empty(0, np.int32), *self._numbered[1]])
+        return values_in(by_segment.gather(np.argsort(numbers))).alias(name)
 
     def duplicates(self) -> list[list[str]]:
         """The groups of documents that have the same text. Empty documents are left out."""
@@ -113,8 +113,9 @@ class Snapshot:
                 field_hashes = texts.hash(seed=self.fields.index(field)).to_numpy()
                 has_text = (texts.str.len_bytes() > 0).to_numpy()
                 hashes[numbers[files.live]] += np.where(has_text, field_hashes, 0)[files.live]
-        table = pl.DataFrame({"id": self.ids, "hash": hashes})
-        repeats = table.filter(pl.col("hash").is_duplicated(), pl.col("hash") != 0)
+        in_order = np.sort(hashes[hashes != 0])
+        is_repeated = among(hashes, in_order[1:][in_order[1:] == in_order[:-1]])
+        repeats = pl.DataFrame({"id": self.ids.filter(is_repeated), "hash": hashes[is_repeated]})
         groups: list[list[str]] = (
             repeats.group_by("hash", maintain_order=True).agg("id")["id"].to_list()
         )
@@ -180,7 +181,5 @@ class Snapshot:
         """The segment that holds the live document with this id, and its place in that segment."""
         if (number := place_among(self.ids, id)) < 0:
             return None
-        place = int(self._order[number])
-        segment = int(self._segment_starts.searchsorted(place, "right")) - 1
-        files = self._segments[segment]
-        return files, int(files.live[place - self._segment_starts[segment]])
+        segments, places = self._places
+        return self._segments[segments[number]], int(places[number])

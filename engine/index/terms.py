@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,8 +13,8 @@ from engine.index.snapshot import Snapshot
 from engine.index.statistics import Statistics
 from engine.store.inversion import InvertedField
 from engine.support.arrays import Floats, Ints, owners, rows_of, starts_of, totals
+from engine.support.numbering import numbered, numbered_together
 from engine.text.analysis import Analysis
-from engine.text.words import numbered_by_sorting
 
 
 class Part(NamedTuple):
@@ -149,19 +148,11 @@ def _without_terms_of_deleted_documents(
 def _terms_of_words(snapshot: Snapshot, analysis: Analysis) -> tuple[pl.Series, list[Part]]:
     """The terms that the analysis makes of all the index's words, and which word became which."""
     fields = snapshot.inverted_fields()
-    vocabularies = [inverted.words for _, inverted, _ in fields]
-    words = pl.concat([pl.Series(dtype=pl.String), *vocabularies])
     # A word may be in several vocabularies, and is analysed only once.
-    if len(fields) > 1:
-        distinct, place_in_distinct = numbered_by_sorting(words)
-    else:
-        distinct = words
-        place_in_distinct = np.arange(len(words))
+    distinct, places = numbered_together([inverted.words for _, inverted, _ in fields])
     terms, term_of_distinct, inner_starts, inner_terms = _analysed(distinct, analysis)
     parts = []
-    starts = starts_of([len(vocabulary) for vocabulary in vocabularies])
-    for (field, inverted, numbers), (start, end) in zip(fields, pairwise(starts), strict=True):
-        own = place_in_distinct[start:end]
+    for (field, inverted, numbers), own in zip(fields, places, strict=True):
         own_starts, rows = rows_of(inner_starts, own)
         own_words = np.concatenate([np.arange(len(own), dtype=np.int32), owners(own_starts)])
         own_terms = np.concatenate([term_of_distinct[own], inner_terms[rows]])
@@ -173,7 +164,7 @@ def _analysed(words: pl.Series, analysis: Analysis) -> tuple[pl.Series, Ints, In
     """The terms, each word's term, and a list for each word of the terms within it."""
     inner = analysis.inner_words(words)
     analysed = analysis.terms(words.to_list() + inner.vocabulary.to_list())
-    terms, numbers = numbered_by_sorting(pl.Series(analysed, dtype=pl.String))
+    terms, numbers = numbered(pl.Series(analysed, dtype=pl.String))
     word_terms, inner_terms = np.split(numbers, [len(words)])
     compounds = owners(inner.starts).astype(np.int64)
     inner_terms, own_terms = inner_terms[inner.numbers], word_terms[compounds]

@@ -19,11 +19,11 @@ from engine.index.view import View
 from engine.stages.division import Division
 from engine.support.arrays import Bools, rows_of
 from engine.support.hashes import value_hash
+from engine.support.numbering import numbers_in
 from engine.support.workers import Workers
 from engine.syntax.interpretation import selection
 from engine.syntax.parsing import Node, QueryError, is_plain, parsed
 from engine.text.analysis import Analysis
-from engine.text.words import numbers_in
 
 Work = TypeVar("Work")
 _ROWS_KEPT = 20_000_000

@@ -23,7 +23,7 @@ from engine.stages.retriever import Retriever
 from engine.support.arrays import Floats, totals
 from engine.support.errors import InputError, counted, some, suggestion
 from engine.support.ids import normalised
-from engine.text.words import numbered
+from engine.support.numbering import numbered
 
 _WORDS = 150
 _KEPT = 3

@@ -326,7 +326,7 @@ class SegmentFiles:
     @cached_property
     def live(self) -> Ints:
         """The documents that are not deleted."""
-        return np.delete(np.arange(self.segment.size), list(self.segment.deleted))
+        return np.delete(np.arange(self.segment.size, dtype=np.int32), list(self.segment.deleted))
 
 
 class _WhooshContents:

@@ -10,6 +10,7 @@ from rapidfuzz.distance import OSA
 from engine.index.positions import documents_of, occurrences_of_words
 from engine.index.view import View
 from engine.support.arrays import Ints, rows_of, totals
+from engine.support.numbering import numbered_together
 from engine.syntax.operators import mask_of
 from engine.text import words
 
@@ -63,13 +64,8 @@ class Spellings:
 class Vocabulary(Spellings):
     def __init__(self, view: View) -> None:
         self._view = view
-        spellings = pl.concat(
-            [pl.Series(dtype=pl.String), *(part.inverted.words for part in view.parts)]
-        )
-        distinct, numbers = words.numbered(spellings)
+        distinct, self._numbers = numbered_together([part.inverted.words for part in view.parts])
         super().__init__(distinct)
-        sizes = [len(part.inverted.words) for part in view.parts]
-        self._numbers = np.split(numbers, np.cumsum(sizes)[:-1])
         self.terms = np.full(len(self.words), -1)
         """Each word's term, or -1."""
         self.frequency = np.zeros(len(self.words))

@@ -9,7 +9,7 @@ import polars as pl
 from engine.support.arrays import Ints
 from engine.support.errors import InputError, counted, some
 from engine.support.ids import are_ascii, trec_form
-from engine.text.words import numbers_in
+from engine.support.numbering import numbers_in
 
 
 def trec_list(ids: Iterable[str]) -> list[str]:

@@ -14,6 +14,7 @@ import polars as pl
 import regex
 
 from engine.support.arrays import Ints, starts_of
+from engine.support.numbering import numbered, numbered_together
 from engine.support.strings import pack
 from engine.text import boundaries
 from engine.text.hashing import numbered_spellings
@@ -133,8 +134,7 @@ def tokenise(texts: pl.Series, in_pairs: bool = True) -> Tokens:
     with ThreadPoolExecutor(cores) as pool:
         done = pool.map(partial(_tokenise_share, in_pairs=in_pairs), shares)
         words, numbers, lengths = zip(*done, strict=True)
-    vocabulary, in_vocabulary = numbered_by_sorting(pl.concat(words))
-    renumbered = np.split(in_vocabulary, np.cumsum(list(map(len, words)))[:-1])
+    vocabulary, renumbered = numbered_together(words)
     tokens = [new.take(old) for new, old in zip(renumbered, numbers, strict=True)]
     return Tokens(vocabulary, np.concatenate(tokens), starts_of(np.concatenate(lengths)))
 
@@ -146,31 +146,9 @@ def _tokenise_share(texts: pl.Series, in_pairs: bool) -> tuple[pl.Series, Ints, 
     starts, ends = boundaries.word_bounds(utf8, bool(utf8.max(initial=0) < 128), in_pairs)
     lines, numbers = numbered_spellings(utf8, starts, ends)
     words = pl.Series([fold(lines)]).str.split("\n")[0][:-1]
-    words, in_order = numbered_by_sorting(words)  # here, where each thread can sort its own
+    words, in_order = numbered(words)  # here, where each thread can sort its own
     return (
         words,
         in_order.take(numbers),
         np.diff(np.searchsorted(starts, text_starts.astype(starts.dtype))),
     )
-
-
-def numbered(names: pl.Series) -> tuple[pl.Series, Ints]:
-    """The distinct names in order, and each name's number among them; a null's is -1."""
-    distinct = names.drop_nulls().unique().sort()
-    return distinct, numbers_in(distinct, names)
-
-
-def numbered_by_sorting(names: pl.Series) -> tuple[pl.Series, Ints]:
-    """Gives what `numbered` does, and sooner if long stretches of the names are in order."""
-    order = names.arg_sort(nulls_last=True).head(names.count())
-    in_order = names.gather(order)
-    is_new = in_order.ne_missing(in_order.shift())
-    numbers = np.full(len(names), -1, np.int32)
-    numbers[order.to_numpy()] = np.cumsum(is_new.to_numpy()) - 1
-    return in_order.filter(is_new), numbers
-
-
-def numbers_in(distinct: pl.Series, names: pl.Series) -> Ints:
-    """Each name's place in `distinct`, or -1 if it is not there."""
-    codes = names.cast(pl.Enum(distinct), strict=False).to_physical()
-    return np.asarray(codes.cast(pl.Int32).fill_null(-1))

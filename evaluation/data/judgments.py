@@ -19,8 +19,8 @@ from engine.support.arrays import Floats, Ints
 from engine.support.errors import InputError, counted, suggestion
 from engine.support.hashes import value_hash
 from engine.support.ids import normalised, trec_form
+from engine.support.numbering import numbered, numbers_in
 from engine.text.matching import natural_order
-from engine.text.words import numbered, numbers_in
 from evaluation.data import tables
 from evaluation.data.judgment_files import FINGERPRINT, Layout, read_judgment_rows, with_roles
 

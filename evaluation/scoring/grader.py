@@ -9,8 +9,8 @@ import polars as pl
 from engine.index.run import Run
 from engine.support.arrays import Floats, Ints, among
 from engine.support.errors import InputError, counted, some
+from engine.support.numbering import numbers_in
 from engine.text.matching import matched_numbers, padding_matches, trec_list
-from engine.text.words import numbers_in
 from evaluation.data.judgments import Judgments
 from evaluation.measures.rankings import Rankings
 
