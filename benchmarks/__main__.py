@@ -16,6 +16,7 @@ PARTS = (
     "start",
     "width",
     "scale",
+    "cluster",
     "manual",
     "auto",
     "assessors",

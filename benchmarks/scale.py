@@ -1,16 +1,20 @@
-"""Time and peak memory at ten times the large benchmark, each as a whole process"""
+"""Up to five million documents, each command as a whole process under a cap of 4 GB"""
 
+import filecmp
 import io
 import json
+import os
+import shutil
 import sys
-import time
 from pathlib import Path
 
 import polars as pl
 
 from benchmarks import large_collection
+from benchmarks.memory import watched
 from benchmarks.race import RANKBENCH, output
 
+CAP = 4 * 10**9
 TEN_SYSTEMS = {
     name: {}
     for name in ("bm25", "bm25+", "tfidf", "dirichlet", "jelinek-mercer", "pl2", "dph", "boolean")
@@ -27,35 +31,45 @@ topics = dict(line.rstrip().split("\\t") for line in open(sys.argv[2]))
 times = []
 for _ in range(4):
     start = time.perf_counter(); index.run(topics); times.append(time.perf_counter() - start)
-print(f"{min(times):.2f} s, {len(index.view().terms):,} terms")
-"""
-
-# From a small process, since Linux starts a child's peak at its parent's.
-PEAK_KIB = """
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, capture_output=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+start = time.perf_counter()
+for text in topics.values():
+    index.search(text)
+one = 1000 * (time.perf_counter() - start) / len(topics)
+print(f"{min(times):.2f} s for all; {one:.2f} ms for one; {len(index.view().terms):,} terms")
 """
 
 
 def main(folder: Path) -> None:
     large = large_collection.build()
     large.write(folder)
-    for copies in (1, 10):
+    cache = Path(os.environ["RANKBENCH_CACHE"])
+    for copies in (1, 10, 20, 40):
+        print(f"{copies * len(large.documents):,} documents")
         write_copies(large.documents, copies, folder / "documents.jsonl")
-        index = folder / f"index{copies}"
-        measure(f"Indexing {copies}x", "index", folder / "documents.jsonl", "--index", index)
+        index = folder / "index"
+        measure("Indexing", "index", folder / "documents.jsonl", "--index", index)
         print(
-            f"Queries {copies}x: {output(sys.executable, '-c', QUERIES, index, folder / 'topics.tsv')}",
+            f"  Queries: {output(sys.executable, '-c', QUERIES, index, folder / 'topics.tsv')}",
             end="",
         )
-        if copies == 1:
-            for size in (10, 100):
-                tuned = {"bm25": {"tune": {"k1": [1 + step / 100 for step in range(size)]}}}
-                experiment(f"A grid of {size} settings", folder, tuned)
-    size = sum(file.stat().st_size for file in index.rglob("*") if file.is_file())
-    print(f"The index at 10x: {size / 1e9:.2f} GB")
-    experiment("Ten systems at 10x, with indexing and the report", folder, TEN_SYSTEMS)
+        print(f"  On disk: {gigabytes(index):.2f} GB, and a view {gigabytes(cache):.2f} GB")
+        for done in (index, cache):
+            shutil.rmtree(done)
+        measure("Ten systems, with indexing and the report", *experiment(folder, "out"))
+        shutil.rmtree(cache / "runs")
+        measure("The systems again, on one thread", *experiment(folder, "again"), "--jobs", 1)
+        require_same_runs(folder / "out", folder / "again")
+        shutil.rmtree(cache)
+
+
+def gigabytes(folder: Path) -> float:
+    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file()) / 1e9
+
+
+def require_same_runs(first: Path, second: Path) -> None:
+    names = [file.name for file in (first / "runs").iterdir()]
+    same, _, _ = filecmp.cmpfiles(first / "runs", second / "runs", names, shallow=False)
+    assert len(same) == len(TEN_SYSTEMS), "the run files differ"
 
 
 def write_copies(documents: pl.DataFrame, copies: int, file: Path) -> None:
@@ -70,17 +84,13 @@ def write_copies(documents: pl.DataFrame, copies: int, file: Path) -> None:
             out.write(text.getbuffer())
 
 
-def experiment(title: str, folder: Path, systems: dict) -> None:
-    (folder / "scale.yaml").write_text(
-        json.dumps({"collection": "collection.yaml", "systems": systems})
-    )
-    measure(title, "run", folder / "scale.yaml", "--out", folder / "out")
+def experiment(folder: Path, out: str) -> list:
+    """The arguments that run the ten systems."""
+    config = folder / "scale.yaml"
+    config.write_text(json.dumps({"collection": "collection.yaml", "systems": TEN_SYSTEMS}))
+    return ["run", config, "--out", folder / out]
 
 
 def measure(title: str, *arguments) -> None:
-    start = time.perf_counter()
-    peak = int(output(sys.executable, "-c", PEAK_KIB, *RANKBENCH, *arguments))
-    print(
-        f"{title}: {time.perf_counter() - start:.1f} s, {peak * 1024 / 1e9:.2f} GB",
-        flush=True,
-    )
+    seconds, (peak,) = watched([*RANKBENCH, *arguments], CAP)
+    print(f"  {title}: {seconds:.1f} s, {peak:.2f} GB", flush=True)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -10,6 +10,7 @@ import polars as pl
 
 from engine.support.arrays import Bools, Floats, Ints, among, owners, places, rows_of, starts_of
 from engine.support.ids import normalised, trec_form
+from engine.support.lazy import lazy
 from engine.support.numbering import numbered, numbers_in
 from engine.text.matching import matched_numbers
 
@@ -41,6 +42,10 @@ class Hit(NamedTuple):
     def passage(self) -> Passage | None:
         """The document's best passage, if the system ranks passages."""
         return None
+
+
+_hit_of_pair = partial(tuple.__new__, Hit)
+"""Twice as quick as calling the class."""
 
 
 class _HitWithPassage(Hit):
@@ -83,7 +88,7 @@ class Run(Mapping[str, list[Hit]]):
         is_few = len(documents) <= 50
         ids = map(self.ids.item, documents.tolist()) if is_few else self.ids.gather(documents)
         if self.passage_of is None:
-            return list(map(Hit, ids, scores.tolist()))
+            return list(map(_hit_of_pair, zip(ids, scores.tolist(), strict=True)))
         hits = list(map(_HitWithPassage, ids, scores.tolist()))
         for hit in hits:
             hit.find_passage = partial(self.passage_of, topic, hit.id)
@@ -98,7 +103,7 @@ class Run(Mapping[str, list[Hit]]):
     def __repr__(self) -> str:
         return f"Run(topics={len(self)}, rows={len(self.scores)})"
 
-    @cached_property
+    @lazy
     def number_of(self) -> dict[str, int]:
         return {topic: number for number, topic in enumerate(self.topics)}
 

@@ -4,8 +4,7 @@ import hashlib
 import inspect
 import sys
 import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import partial
 from operator import attrgetter
 from pathlib import Path
@@ -104,21 +103,24 @@ def _can_be_loaded(code: Any) -> bool:
     return _module_of(code) != "__main__" or b"__main__" in file.read_bytes()
 
 
-@contextmanager
-def blaming(code: Any, subject: str = "") -> Iterator[None]:
+class blaming:  # noqa: N801 (as contextlib names its own)
     """Turns a failure in a user's code into a message that points at their file.
 
     `subject` is what it was working on, such as "topic 7".
     """
-    try:
-        yield
-    except UserCodeError:
-        raise
-    except (Exception, SystemExit) as error:
-        if is_built_in(code):
-            raise
-        file = _file_of(code) or object_reference(code)
-        raise _located(error, file, subject) from _safe_to_show(error)
+
+    def __init__(self, code: Any, subject: str = "") -> None:
+        self._code, self._subject = code, subject
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, frames: object) -> None:
+        if error is None or not isinstance(error, Exception | SystemExit):
+            return
+        if not isinstance(error, UserCodeError) and not is_built_in(self._code):
+            file = _file_of(self._code) or object_reference(self._code)
+            raise _located(error, file, self._subject) from _safe_to_show(error)
 
 
 def _located(error: BaseException, file: str, subject: str) -> UserCodeError:

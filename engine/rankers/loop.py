@@ -7,6 +7,8 @@ from engine.support.compiling import inner_loop
 
 _NOT_SEEN = np.iinfo(np.int64).min
 """The bits of -0.0."""
+_STRIDE = 64
+_CROWD = 16
 
 
 def make_room(query_starts: Ints, firsts: Ints, ends: Ints, depth: int, room: Ints) -> int:
@@ -53,11 +55,12 @@ def rank(
     # any weight to it, even 0.0, gives something else.
     size = len(sums)
     bits = sums.view(np.int64)
-    candidates, scores = np.empty(size + 1, np.uint32), np.empty(size + 1)
     best_in_group = np.zeros(groups.max() + 1 if len(groups) else 0, np.uint32)
     # With this many candidates, it pays to find the best so far. The last of those is a floor for
     # the others, so that few more are collected.
-    plenty = size + 1 if adds_up else 6 * depth + 64
+    plenty = size + 1 if adds_up else 6 * depth + _STRIDE
+    most = min(size, plenty + _STRIDE) + 1
+    candidates, scores = np.empty(most, np.uint32), np.empty(most)
     for query in range(first_query, last_query):
         first_entry, last_entry = query_starts[query], query_starts[query + 1]
         query_length = 0.0
@@ -80,7 +83,7 @@ def rank(
         for entry in range(first_entry, last_entry):
             place, end = (0, size) if takes_all else (firsts[entry], ends[entry])
             while place < end:
-                stop = min(end, place + max(plenty - seen, 64))
+                stop = min(end, place + max(plenty - seen, _STRIDE))
                 for step in range(np.uint64(place), np.uint64(stop)):
                     holder = np.uint32(step) if takes_all else np.uint32(documents[step])
                     score, counts = sums[holder], bits[holder] != _NOT_SEEN
@@ -200,26 +203,34 @@ def _select(documents: Ints, scores: Floats, count: int, depth: int) -> int:
     # Filling has moved each bucket's end back to its start.
     ends[needed] = kept
     for filled in range(needed):
-        if ends[filled + 1] - ends[filled] > 1:
-            _sort(kept_documents, kept_scores, ends[filled], ends[filled + 1])
+        if ends[filled + 1] - ends[filled] > _CROWD:
+            _presort(kept_documents, kept_scores, ends[filled], ends[filled + 1])
+    _insertion_sort(kept_documents, kept_scores, 0, kept, 1)
     for row in range(depth):
         documents[row], scores[row] = kept_documents[row], kept_scores[row]
     return depth
 
 
 @inner_loop
-def _sort(documents: Ints, scores: Floats, start: int, end: int) -> None:
-    """Shell sort: an insertion sort on the usual handful, and not quadratic on a crowd."""
+def _presort(documents: Ints, scores: Floats, start: int, end: int) -> None:
+    """Shell sort, all but its last pass. On a crowd, an insertion sort alone would be quadratic."""
     gap = end - start
-    while gap > 1:
-        gap = gap * 5 // 11 if gap > 16 else 1
-        for row in range(start + gap, end):
-            document, score = documents[row], scores[row]
-            place = row
-            while place - gap >= start and (
-                scores[place - gap] < score
-                or (scores[place - gap] == score and documents[place - gap] < document)
-            ):
-                documents[place], scores[place] = documents[place - gap], scores[place - gap]
-                place -= gap
-            documents[place], scores[place] = document, score
+    while gap > _CROWD:
+        gap = gap * 5 // 11
+        _insertion_sort(documents, scores, start, end, gap)
+
+
+@inner_loop
+def _insertion_sort(documents: Ints, scores: Floats, start: int, end: int, gap: int) -> None:
+    """Sorts the rows that are `gap` apart."""
+    for row in range(start + gap, end):
+        document, score = documents[row], scores[row]
+        place = row
+        while place - gap >= start:
+            before = np.uint64(place - gap)
+            is_ahead = (scores[before] < score) | ((scores[before] == score) & (documents[before] < document))
+            if not is_ahead:
+                break
+            documents[place], scores[place] = documents[before], scores[before]
+            place -= gap
+        documents[np.uint64(place)], scores[np.uint64(place)] = document, score

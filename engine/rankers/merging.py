@@ -9,8 +9,9 @@ from engine.index.queries import Queries
 from engine.index.run import Run
 from engine.index.shard_queries import ShardQueries
 from engine.index.shard_tasks import results_of
-from engine.rankers.selection import CORES, NOTHING, POSTINGS_PER_THREAD, Rows, best_of_all
+from engine.rankers.selection import NOTHING, POSTINGS_PER_THREAD, Rows, best_of_all
 from engine.support.arrays import Floats
+from engine.support.threads import CORES
 
 ShardRanker = Callable[[ShardQueries, int, int | None, Floats], Rows]
 """From the queries, the depth, the threads, and a score for each query that is too low to count."""

@@ -1,9 +1,7 @@
 """Selects each query's best documents, sharing the queries among threads of the compiled loop."""
 
-import os
 import threading
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -13,13 +11,13 @@ from engine.index.scope import EVERYTHING, Scope
 from engine.rankers import loop
 from engine.support.arrays import Floats, Ints, starts_of
 from engine.support.compiling import quickest
+from engine.support.threads import CORES, share_out
 
-CORES = os.cpu_count() or 1
 POSTINGS_PER_THREAD = 50_000
 """Fewer than this are not worth starting a thread for."""
 NOTHING = np.empty(0)
 _STEPS_PER_POSTING = 10
-_SHARES_PER_THREAD = 4
+_SHARES_PER_THREAD = 8
 _scratch = threading.local()
 _SCORES_AT_ONCE = 1 << 22
 
@@ -79,8 +77,7 @@ def top_k(
     if threads > 1:
         cuts = np.linspace(0, count, _SHARES_PER_THREAD * threads + 1).astype(int).tolist()
         rooms = starts[cuts].tolist()
-        with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(rank, cuts[:-1], cuts[1:], rooms))
+        share_out(rank, zip(cuts, cuts[1:], rooms, strict=False), threads)
         _close_gaps((starts, documents, scores), cuts, rooms)
     else:
         rank(0, count, 0)

@@ -37,7 +37,7 @@ class Spelling(Step):
 
     def before(self, batch: Batch, rest: System) -> Batch:
         analysis = next(iter(rest.analyses()), DEFAULT_ANALYSIS)
-        view = batch.index.view(analysis)
+        view = batch.view(analysis)
         files = [method for method in rest.methods() if isinstance(method, SynonymFile)]
         key = (self.key, analysis, *(each.file.digest for each in files))
         topics = batch.shared(key, lambda: self._corrected(batch, view, files), is_small=True)

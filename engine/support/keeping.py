@@ -15,9 +15,13 @@ class Keeper:
     def __init__(self, most: int) -> None:
         self._lock = threading.RLock()
         self._things: LRUCache[Hashable, Any] = LRUCache(most)
+        self._last: tuple[Hashable, Any] = (object(), None)
 
     def __call__(self, key: Hashable, make: Callable[[], Derived]) -> Derived:
-        with self._lock:
-            if (kept := self._things.get(key)) is None:
-                kept = self._things[key] = make()
-            return cast(Derived, kept)
+        last_key, kept = self._last
+        if key is not last_key:  # a short query would spend a tenth of its time on the look-up
+            with self._lock:
+                if (kept := self._things.get(key)) is None:
+                    kept = self._things[key] = make()
+                self._last = key, kept
+        return cast(Derived, kept)

@@ -12,7 +12,7 @@ _FIRST_SLOTS = 1 << 6
 def numbered_spellings(utf8: Ints, starts: Ints, ends: Ints) -> tuple[str, Ints]:
     """The distinct spellings, each on a line, and the number of each word's line."""
     numbers = np.empty(len(starts), np.int32)
-    lines = np.empty(int((ends - starts).sum()) + len(starts), np.uint8)
+    lines = np.empty(2 * len(utf8) + len(starts), np.uint8)  # a character is in two pairs at most
     size = number_words(utf8, starts, ends, numbers, lines)
     return lines[:size].tobytes().decode(), numbers
 

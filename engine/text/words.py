@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 import polars as pl
@@ -86,7 +86,7 @@ def spelt(texts: list[str]) -> tuple[list[str], Ints, Ints]:
     utf8 = np.frombuffer(joined, np.uint8)
     starts, ends = boundaries.word_bounds(utf8, joined.isascii(), in_pairs=True)
     lines, numbers = numbered_spellings(utf8, starts, ends)
-    text_starts = starts_of([len(each) + 1 for each in encoded])
+    text_starts = np.array([0, *accumulate(len(each) + 1 for each in encoded)], np.int32)
     return lines.split("\n")[:-1], numbers, starts.searchsorted(text_starts)
 
 

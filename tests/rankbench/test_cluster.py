@@ -8,9 +8,11 @@ import time
 from pathlib import Path
 
 import pytest
+from distributed import Client
 
 from engine import Index
 from engine.formats import documents
+from engine.index import sharding
 from evaluation.collection.bundled import CONFIGS, CORPORA
 
 CONFIG = """
@@ -65,6 +67,18 @@ FATAL = """
             else:
                 os.kill(os.getpid(), 9)
         tfn ="""
+# Each worker notes the shards that it weighs.
+NOTING = """
+        import os, sys
+        if "worker" in sys.argv:
+            open(f"{os.getpid()}-{d._shard.own.key}.held", "w").close()
+        tfn ="""
+BY_SHARD = """
+  sdm: {ranker: sdm, feedback: rocchio}
+  long: {ranker: tfidf, passages: {words: 20}}
+  logic: {ranker: boolean, syntax: true}
+  near: {ranker: bm25, neighbours: true, analysis: {stemmer: "mine.py:stem"}}
+"""
 
 
 @pytest.fixture
@@ -136,6 +150,38 @@ def test_a_cluster_gives_the_same_files_even_if_a_worker_is_killed(
     )
     assert here == there
     assert len(here) == 6
+
+
+@pytest.mark.parametrize("one_dies", [False, True])
+def test_workers_share_a_large_indexs_shards(rankbench, write, cluster, monkeypatch, one_dies):
+    address, workers = cluster
+    with Client(address) as client:
+        client.wait_for_workers(2)
+    fuse = write("fuse", "")
+    added = FATAL.replace("FUSE", repr(str(fuse))) if one_dies else NOTING
+    source = (CONFIGS / "my_ranker.py").read_text().replace("\n        tfn =", added)
+    write("mine.py", f"{source}\ndef stem(word):\n    return word[:4]\n")
+    write("x.yaml", CONFIG + (BY_SHARD if not one_dies else ""))
+    with monkeypatch.context() as patch:
+        patch.setattr(documents, "BATCH_CHARACTERS", 30_000)
+        patch.setattr(sharding, "SHARD_BYTES", 1)
+        patch.setenv("RANKBENCH_CACHE", "shared")
+        outcome = rankbench(
+            "run", "x.yaml", "--no-report", "--out", "there", "--scheduler", address
+        )
+    assert outcome.code == 0, outcome.err
+    rankbench("run", "x.yaml", "--no-report", "--out", "here")
+    assert len(files := list(Path("here/runs").iterdir())) >= 6
+    for file in files:
+        assert Path("there/runs", file.name).read_bytes() == file.read_bytes()
+    if one_dies:
+        assert sorted(worker.poll() or 0 for worker in workers) == [-9, 0]
+    else:
+        first, second = (
+            {file.name.partition("-")[2] for file in Path("elsewhere").glob(f"{worker.pid}-*")}
+            for worker in workers
+        )
+        assert first and first.isdisjoint(second) and abs(len(first) - len(second)) <= 1
 
 
 def test_users_functions_run_on_the_workers(rankbench, write, cluster):
