@@ -1,6 +1,5 @@
 """A ranker that is a formula over arrays, and runs on the compiled loop."""
 
-import math
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -195,8 +194,7 @@ class Formula(Ranker):
         weights = weights if weights.flags.writeable else weights.copy()  # one type to compile for
         if weights.shape != postings.documents.shape:
             weights = np.full(postings.documents.shape, weights)
-        # One value that is not finite makes the sum of the squares so, which is quicker to find.
-        if not math.isfinite(np.vdot(weights, weights)) and not np.isfinite(weights).all():
+        if np.count_nonzero(np.isfinite(weights)) < len(weights):
             bad = np.isfinite(weights).argmin()
             raise InputError(
                 f"{self!r} gave {weights[bad]}, which is not a finite number, where tf is "

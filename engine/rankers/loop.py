@@ -1,4 +1,4 @@
-"""The one compiled loop: adds up each query's weights and selects its best documents."""
+"""The compiled loops: one adds up each query's weights, and both select its best documents."""
 
 import numpy as np
 
@@ -7,7 +7,10 @@ from engine.support.compiling import inner_loop
 
 _NOT_SEEN = np.iinfo(np.int64).min
 """The bits of -0.0."""
+_BLOCK = 1 << 14
+"""The documents that are scored at a time. Their sums stay in the processor's cache."""
 _STRIDE = 64
+"""The fewest candidates that are collected at a time."""
 _CROWD = 16
 
 
@@ -32,80 +35,152 @@ def rank(
     posting_weights: Floats,
     query_base: Floats,
     document_base: Floats,
+    floors: Floats,
+    size: int,
     allowed: Bools,
     groups: Ints,
     adds_up: bool,
-    floors: Floats,
-    sums: Floats,
     depth: int,
     first_query: int,
     last_query: int,
     row: int,
+    result_ends: Ints,
     best_documents: Ints,
     best_scores: Floats,
-    result_ends: Ints,
 ) -> None:
-    """Scores the queries from `first_query` up to `last_query`, a term at a time.
+    """Scores the queries from `first_query` up to `last_query`, on `size` documents.
 
-    The arguments are those of `Weights` and of a `Scope`. If there are `floors`, a query returns
-    nothing that scores below its own. The results go into `best_documents` and `best_scores` from
-    `row` on, and `result_ends[q]` is where those of query q end.
+    The first arguments are those of `Weights` and of a `Scope`. If there are `floors`, a query
+    returns nothing that scores below its own. The results go into `best_documents` and
+    `best_scores` from `row` on, and `result_ends[q]` is where those of query q end.
     """
-    # `sums` comes and goes with -0.0 for each document. That stands for "not seen", since adding
-    # any weight to it, even 0.0, gives something else.
-    size = len(sums)
+    # -0.0 stands for "not seen", since adding any weight to it, even 0.0, gives something else.
+    sums = np.full(min(size, _BLOCK), -0.0)
     bits = sums.view(np.int64)
-    best_in_group = np.zeros(groups.max() + 1 if len(groups) else 0, np.uint32)
-    # With this many candidates, it pays to find the best so far. The last of those is a floor for
-    # the others, so that few more are collected.
-    plenty = size + 1 if adds_up else 6 * depth + _STRIDE
-    most = min(size, plenty + _STRIDE) + 1
-    candidates, scores = np.empty(most, np.uint32), np.empty(most)
+    plenty, candidates, scores, best_in_group = _workspace(size, depth, groups, adds_up)
     for query in range(first_query, last_query):
-        first_entry, last_entry = query_starts[query], query_starts[query + 1]
+        entries = slice(query_starts[query], query_starts[query + 1])
+        weights, list_ends = query_weights[entries], ends[entries]
         query_length = 0.0
-        postings = 0
-        for entry in range(first_entry, last_entry):
-            query_weight = query_weights[entry]
-            query_length += query_weight
-            postings += ends[entry] - firsts[entry]
-            # Unsigned indices spare Numba a check for negative ones at every step.
-            for posting in range(np.uint64(firsts[entry]), np.uint64(ends[entry])):
-                sums[np.uint32(documents[posting])] += query_weight * posting_weights[posting] + 0.0
-
-        # Collects what was seen, by the shorter way: all documents, or the postings again.
-        # A group's sum always takes the first, so that it is added up in one order.
-        takes_all = 2 * postings > size or adds_up
-        if takes_all:
-            last_entry = min(first_entry + 1, last_entry)
+        for weight in weights:
+            query_length += weight
+        # Each term's postings in a block are those from `begun` up to `reached`.
+        begun, reached = firsts[entries].copy(), firsts[entries].copy()
         floor = floors[query] if len(floors) and not adds_up else -np.inf
         seen = 0
-        for entry in range(first_entry, last_entry):
-            place, end = (0, size) if takes_all else (firsts[entry], ends[entry])
-            while place < end:
-                stop = min(end, place + max(plenty - seen, _STRIDE))
-                for step in range(np.uint64(place), np.uint64(stop)):
-                    holder = np.uint32(step) if takes_all else np.uint32(documents[step])
-                    score, counts = sums[holder], bits[holder] != _NOT_SEEN
-                    sums[holder] = -0.0
-                    if len(document_base):
-                        score += query_base[query] + query_length * document_base[holder]
-                    if len(allowed):
-                        counts &= allowed[holder]
-                    # Each is written down, but only one that counts moves `seen` on. An `if` here
-                    # would be a branch that the processor cannot predict.
-                    candidates[np.uint64(seen)], scores[np.uint64(seen)] = holder, score
-                    seen += counts & (score >= floor)
-                place = stop
-                if seen >= plenty:
-                    seen = _keep_best(candidates, scores, seen, depth, groups, False, best_in_group)
-                    if seen == depth:
-                        floor = scores[depth - 1]
+        for block in range(0, size, _BLOCK):
+            block_size = min(_BLOCK, size - block)
+            postings = 0
+            for term in range(len(weights)):
+                begun[term], weight = reached[term], weights[term]
+                reached[term] = _first_from(
+                    documents, begun[term], list_ends[term], block + block_size
+                )
+                # Unsigned indices spare Numba a check for negative ones at every step.
+                for posting in range(np.uint64(begun[term]), np.uint64(reached[term])):
+                    sums[np.uint32(documents[posting] - block)] += (
+                        weight * posting_weights[posting] + 0.0
+                    )
+                postings += reached[term] - begun[term]
+
+            # Collects what was seen, by the shorter way: all documents, or the postings again.
+            # A group's sum always takes the first, so that it is added up in one order.
+            takes_all = 2 * postings > block_size or (adds_up and postings > 0)
+            for term in range(1 if takes_all else len(weights)):
+                place, last = (0, block_size) if takes_all else (begun[term], reached[term])
+                while place < last:
+                    stop = min(last, place + max(plenty - seen, _STRIDE))
+                    for step in range(np.uint64(place), np.uint64(stop)):
+                        slot = np.uint32(step) if takes_all else np.uint32(documents[step] - block)
+                        document = np.uint32(slot + block)
+                        score, counts = sums[slot], bits[slot] != _NOT_SEEN
+                        sums[slot] = -0.0
+                        if len(document_base):
+                            score += query_base[query] + query_length * document_base[document]
+                        if len(allowed):
+                            counts &= allowed[document]
+                        # Each is written down, but only one that counts moves `seen` on. An `if`
+                        # would be a branch that the processor cannot predict.
+                        candidates[np.uint64(seen)], scores[np.uint64(seen)] = document, score
+                        seen += counts & (score >= floor)
+                    place = stop
+                    if seen >= plenty:
+                        seen = _keep_best(
+                            candidates, scores, seen, depth, groups, False, best_in_group
+                        )
+                        floor = scores[depth - 1] if seen == depth else floor
         seen = _keep_best(candidates, scores, seen, depth, groups, adds_up, best_in_group)
         for best in range(seen):
             best_documents[row + best], best_scores[row + best] = candidates[best], scores[best]
         row += seen
         result_ends[query] = row
+
+
+def select(
+    query_starts: Ints,
+    firsts: Ints,
+    ends: Ints,
+    documents: Ints,
+    given_scores: Floats,
+    size: int,
+    allowed: Bools,
+    groups: Ints,
+    adds_up: bool,
+    depth: int,
+    first_query: int,
+    last_query: int,
+    row: int,
+    result_ends: Ints,
+    best_documents: Ints,
+    best_scores: Floats,
+) -> None:
+    """As `rank`, where each of a query's entries is a stretch of documents with their scores."""
+    plenty, candidates, scores, best_in_group = _workspace(size, depth, groups, adds_up)
+    for query in range(first_query, last_query):
+        floor = -np.inf
+        seen = 0
+        for entry in range(query_starts[query], query_starts[query + 1]):
+            for given in range(np.uint64(firsts[entry]), np.uint64(ends[entry])):
+                if given_scores[given] >= floor and (not len(allowed) or allowed[documents[given]]):
+                    candidates[seen], scores[seen] = documents[given], given_scores[given] + 0.0
+                    seen += 1
+                    if seen >= plenty:
+                        seen = _keep_best(
+                            candidates, scores, seen, depth, groups, False, best_in_group
+                        )
+                        floor = scores[depth - 1] if seen == depth else floor
+        seen = _keep_best(candidates, scores, seen, depth, groups, adds_up, best_in_group)
+        for best in range(seen):
+            best_documents[row + best], best_scores[row + best] = candidates[best], scores[best]
+        row += seen
+        result_ends[query] = row
+
+
+@inner_loop
+def _first_from(documents: Ints, first: int, end: int, document: int) -> int:
+    """The first of some postings that is of this document or a later one."""
+    while first + 32 <= end and documents[np.uint64(first + 31)] < document:
+        first += 32
+    stop = min(first + 32, end)
+    count = 0
+    for posting in range(np.uint64(first), np.uint64(stop)):
+        count += documents[posting] < document
+    return first + count
+
+
+@inner_loop
+def _workspace(
+    size: int, depth: int, groups: Ints, adds_up: bool
+) -> tuple[int, Ints, Floats, Ints]:
+    """How many candidates are plenty, room for them and their scores, and a 0 for each group.
+
+    With plenty, it pays to find the best so far. The last of those is a floor for the others, so
+    that few more are collected.
+    """
+    plenty = size + 1 if adds_up else 6 * depth + _STRIDE
+    most = min(size, plenty + _STRIDE) + 1
+    best_in_group = np.zeros(groups.max() + 1 if len(groups) else 0, np.uint32)
+    return plenty, np.empty(most, np.uint32), np.empty(most), best_in_group
 
 
 @inner_loop
@@ -228,7 +303,9 @@ def _insertion_sort(documents: Ints, scores: Floats, start: int, end: int, gap: 
         place = row
         while place - gap >= start:
             before = np.uint64(place - gap)
-            is_ahead = (scores[before] < score) | ((scores[before] == score) & (documents[before] < document))
+            is_ahead = (scores[before] < score) | (
+                (scores[before] == score) & (documents[before] < document)
+            )
             if not is_ahead:
                 break
             documents[place], scores[place] = documents[before], scores[before]

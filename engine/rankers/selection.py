@@ -1,7 +1,7 @@
 """Selects each query's best documents, sharing the queries among threads of the compiled loop."""
 
-import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from engine.index.scope import EVERYTHING, Scope
 from engine.rankers import loop
-from engine.support.arrays import Floats, Ints, starts_of
+from engine.support.arrays import Floats, Ints, owners, starts_of
 from engine.support.compiling import quickest
 from engine.support.threads import CORES, share_out
 
@@ -18,7 +18,6 @@ POSTINGS_PER_THREAD = 50_000
 NOTHING = np.empty(0)
 _STEPS_PER_POSTING = 10
 _SHARES_PER_THREAD = 8
-_scratch = threading.local()
 _SCORES_AT_ONCE = 1 << 22
 
 Rows = tuple[Ints, Ints, Floats]
@@ -29,8 +28,8 @@ class Weights(NamedTuple):
     """What the loop adds up.
 
     Query q has the entries from `query_starts[q]` up to the next query's. Entry e is a term, whose
-    postings are those from `firsts[e]` up to `ends[e]`. A document's score is query weight times
-    posting weight, summed over the terms that they share.
+    postings are those from `firsts[e]` up to `ends[e]`, in order of document. A document's score is
+    query weight times posting weight, summed over the terms that they share.
     """
 
     query_starts: Ints
@@ -57,30 +56,35 @@ def top_k(
 
     With `floors`, documents that score below their query's may be left out.
     """
-    depth, count = min(depth, collection_size), len(weights.query_starts) - 1
+    return _selected(loop.rank, (*weights, floors), collection_size, depth, threads, scope)
+
+
+def _selected(
+    compiled_loop: Callable[..., None],
+    lists: tuple[Any, ...],
+    collection_size: int,
+    depth: int,
+    threads: int | None,
+    scope: Scope,
+) -> Rows:
+    """`lists` are the loop's first arguments. They begin as `Weights` does."""
+    query_starts, firsts, ends = lists[:3]
+    depth, count = min(depth, collection_size), len(query_starts) - 1
     starts = np.empty(count + 1, np.int64)
-    postings = quickest(loop.make_room, len(weights.firsts))(*weights[:3], depth, starts)
+    postings = quickest(loop.make_room, len(firsts))(query_starts, firsts, ends, depth, starts)
     documents, scores = np.empty(starts[-1], np.int32), np.empty(starts[-1])
+    results = starts[1:], documents, scores
     steps = _STEPS_PER_POSTING * postings + (count * collection_size if scope.adds_up else count)
-    rank_queries = quickest(loop.rank, steps)
-
-    def rank(first: int, last: int, row: int) -> None:
-        # Each thread keeps its sums, since filling them takes longer than a short query does.
-        sums = vars(_scratch).pop("sums", NOTHING)
-        if len(sums) < collection_size:
-            sums = np.full(collection_size, -0.0)
-        share: Any = depth, first, last, row, documents, scores, starts[1:]
-        rank_queries(*weights, *scope, floors, sums[:collection_size], *share)
-        _scratch.sums = sums
-
+    work = partial(quickest(compiled_loop, steps), *lists, collection_size, *scope, depth)
     threads = min(threads or CORES, count, postings // POSTINGS_PER_THREAD)
     if threads > 1:
         cuts = np.linspace(0, count, _SHARES_PER_THREAD * threads + 1).astype(int).tolist()
         rooms = starts[cuts].tolist()
-        share_out(rank, zip(cuts, cuts[1:], rooms, strict=False), threads)
+        shares = zip(cuts, cuts[1:], rooms, strict=False)
+        share_out(work, [(*share, *results) for share in shares], threads)
         _close_gaps((starts, documents, scores), cuts, rooms)
     else:
-        rank(0, count, 0)
+        work(0, count, 0, *results)
     return starts, documents[: starts[-1]], scores[: starts[-1]]
 
 
@@ -105,6 +109,9 @@ def best_of(
     scope: Scope = EVERYTHING,
 ) -> Rows:
     """The best of each query's documents, which have their scores already."""
+    if scope.adds_up:  # in order of document, as `top_k` adds them
+        order = np.lexsort((documents, owners(starts)))
+        documents, scores = documents[order], scores[order]
     return best_of_all([(starts, documents, scores)], collection_size, depth, threads, scope)
 
 
@@ -116,20 +123,16 @@ def best_of_all(
     scope: Scope = EVERYTHING,
 ) -> Rows:
     """The same from several results for the same queries, with no document in two of them."""
-    # To the loop, each result is a term of weight 1, whose postings are the scored documents.
     all_starts, documents, scores = zip(*results, strict=True)
-    offsets = starts_of(list(map(len, scores)))[:-1]
-    starts = np.column_stack(all_starts) + offsets
-    firsts, ends = starts[:-1].ravel(), starts[1:].ravel()
-    weights = Weights(
+    starts = np.column_stack(all_starts) + starts_of(list(map(len, scores)))[:-1]
+    lists = (
         np.arange(len(starts)) * len(results),
-        firsts,
-        ends,
-        np.ones(len(firsts)),
+        starts[:-1].ravel(),
+        starts[1:].ravel(),
         _end_to_end(documents, np.int32),
         _end_to_end(scores, np.float64),
     )
-    return top_k(weights, collection_size, depth, threads, scope)
+    return _selected(loop.select, lists, collection_size, depth, threads, scope)
 
 
 def _end_to_end(arrays: Sequence[Any], kind: type) -> Any:

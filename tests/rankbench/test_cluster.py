@@ -171,7 +171,8 @@ def test_workers_share_a_large_indexs_shards(rankbench, write, cluster, monkeypa
         )
     assert outcome.code == 0, outcome.err
     rankbench("run", "x.yaml", "--no-report", "--out", "here")
-    assert len(files := list(Path("here/runs").iterdir())) >= 6
+    files = list(Path("here/runs").iterdir())
+    assert len(files) >= 6
     for file in files:
         assert Path("there/runs", file.name).read_bytes() == file.read_bytes()
     if one_dies:
