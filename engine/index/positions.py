@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from engine.index.parts import Part
 from engine.index.shard import Shard
-from engine.index.terms import Part
 from engine.index.view import View
 from engine.support.arrays import Ints, rows_of
 

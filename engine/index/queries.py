@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 import polars as pl
-from scipy import sparse
+import scipy
 
 from engine.index.bags import Bags
 from engine.index.forward import Weighting, vectors_of
@@ -189,11 +189,11 @@ class Queries:
     def matrix(self, values: Floats | None = None) -> Any:
         """A sparse matrix of queries by terms, holding `values` or else the weights."""
         rows: Any = (self.weights if values is None else values, self.terms, self.starts)
-        return sparse.csr_array(rows, shape=(len(self), len(self.names)))
+        return scipy.sparse.csr_array(rows, shape=(len(self), len(self.names)))
 
     def reweighted(self, matrix: Any) -> Self:
         """The queries with the terms and weights of a sparse matrix. Weights up to 0 drop out."""
-        kept = sparse.csr_array(matrix.multiply(matrix > 0))
+        kept = scipy.sparse.csr_array(matrix.multiply(matrix > 0))
         kept.eliminate_zeros()
         kept.sort_indices()
         starts, terms = kept.indptr.astype(np.int64), kept.indices.astype(np.int64)
@@ -232,11 +232,11 @@ class Queries:
 
         Only the documents that have a share are read.
         """
-        shares = sparse.csr_array(shares)
+        shares = scipy.sparse.csr_array(shares)
         used, columns = np.unique(shares.indices, return_inverse=True)
         rows: Any = (shares.data, columns, shares.indptr)
         vectors = vectors_of(self.view, used, weight, self.workers)
-        return sparse.csr_array(rows, shape=(shares.shape[0], len(used))) @ vectors
+        return scipy.sparse.csr_array(rows, shape=(shares.shape[0], len(used))) @ vectors
 
 
 def check_length(topic: str, text: str) -> None:

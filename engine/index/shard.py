@@ -5,13 +5,15 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from engine.index.bags import Bags, PostingLists
+from engine.index.parts import Part, lengths_of
 from engine.index.snapshot import Snapshot
 from engine.index.statistics import Statistics
 from engine.index.term_files import lasting_part
-from engine.index.terms import Part, Terms, lengths_of, merged
+from engine.index.term_lists import merged
+from engine.index.terms import Terms
 from engine.support.arrays import Floats, Ints, gathered, owners, starts_of
 from engine.support.cache import Arrays
 from engine.support.keeping import Keeper
@@ -107,7 +109,7 @@ class Shard:
             return owners(lists.starts).astype(np.int64) * self.size + lists.documents
 
         parts = [part for part in self.own.parts() if part.field == field]
-        found = merged(parts, len(self.lists.starts) - 1, self.size)
+        found = merged(parts, len(self.lists.starts) - 1)
         counts = np.zeros_like(self.lists.counts)
         counts[np.searchsorted(cells(self.lists), cells(found))] = found.counts
         return counts, lengths_of(parts, self.size)
@@ -132,7 +134,9 @@ class Shard:
     def matrix(self, values: Any) -> Any:
         """A sparse matrix of its documents by its lists, from a value per posting."""
         columns: Any = (values, self.lists.documents, self.lists.starts)
-        return sparse.csc_array(columns, shape=(self.size, len(self.lists.starts) - 1)).tocsr()
+        return scipy.sparse.csc_array(
+            columns, shape=(self.size, len(self.lists.starts) - 1)
+        ).tocsr()
 
     def _lasting(self, name: str, make: Callable[[], Arrays]) -> Any:
         """Arrays as large as the postings. They are mapped from the cache, if those are."""

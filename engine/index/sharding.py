@@ -28,7 +28,7 @@ from engine.text.analysis import Analysis
 
 SHARD_BYTES = 64_000_000
 """The text of a shard, unless one segment has more: a full segment, and room for updates."""
-_LEAST_BYTES_KEPT = 4_000_000
+_LEAST_BYTES_KEPT = 250_000
 """Less text takes no longer to work through than its terms do to find and check in the cache."""
 _MOST_THREADS = 4
 """Each takes memory for a shard, and stemming runs on one at a time."""

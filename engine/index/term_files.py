@@ -11,9 +11,10 @@ import numpy as np
 import polars as pl
 
 from engine.index.bags import PostingLists
+from engine.index.parts import Part
 from engine.index.snapshot import Snapshot
 from engine.index.statistics import Statistics
-from engine.index.terms import Part, Terms
+from engine.index.terms import Terms
 from engine.support.array_files import load_array, load_bytes, save_array
 from engine.support.arrays import Floats, Ints
 from engine.support.cache import Arrays, cached, cached_arrays

@@ -10,9 +10,11 @@ import numpy as np
 import polars as pl
 
 from engine.index.bags import PostingLists
+from engine.index.parts import Part
 from engine.index.shard import Shard
 from engine.index.snapshot import Snapshot
-from engine.index.terms import Part, Terms, merged
+from engine.index.term_lists import merged
+from engine.index.terms import Terms
 from engine.support.arrays import Floats, Ints, among
 from engine.support.hashes import value_hash
 from engine.support.keeping import Keeper
@@ -90,7 +92,7 @@ class View:
         if len(self.shards) == 1:
             return self.shards[0]
         names, parts = self.terms, self.parts
-        lists = merged(parts, len(names), self.size)
+        lists = merged(parts, len(names))
         own = Terms(lambda: names, lambda: parts, lists, self.length, self.statistics, seconds=0)
         return Shard(self.snapshot, own, self.statistics)
 

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from engine.index.scope import EVERYTHING, Scope
 from engine.rankers import loop
-from engine.support.arrays import Floats, Ints, owners, starts_of
+from engine.support.arrays import Floats, Ints, closed_up, owners, starts_of
 from engine.support.compiling import quickest
 from engine.support.threads import CORES, share_out
 
@@ -82,21 +81,9 @@ def _selected(
         rooms = starts[cuts].tolist()
         shares = zip(cuts, cuts[1:], rooms, strict=False)
         share_out(work, [(*share, *results) for share in shares], threads)
-        _close_gaps((starts, documents, scores), cuts, rooms)
-    else:
-        work(0, count, 0, *results)
+        return closed_up((starts, documents, scores), cuts, rooms)
+    work(0, count, 0, *results)
     return starts, documents[: starts[-1]], scores[: starts[-1]]
-
-
-def _close_gaps(rows: Rows, cuts: list[int], rooms: list[int]) -> None:
-    """Moves each share's results up, over the room that those before it left unused."""
-    starts, documents, scores = rows
-    for (first, last), room in zip(pairwise(cuts), rooms, strict=False):
-        if first < last and starts[first] < room:
-            old = slice(room, starts[last])
-            starts[first + 1 : last + 1] -= room - starts[first]
-            new = slice(starts[first], starts[last])
-            documents[new], scores[new] = documents[old], scores[old]
 
 
 def best_of(

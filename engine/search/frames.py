@@ -26,7 +26,7 @@ def word_forms(view: View) -> pl.DataFrame:
     for part in view.parts:
         spellings = part.inverted.words
         numbers = pl.Series(part.terms[: len(spellings)]).replace(-1, None)
-        cf = part.word_counts(view.size).astype(np.int64)
+        cf = part.word_counts().astype(np.int64)
         frames.append(
             pl.DataFrame({"word": spellings, "term": view.terms.gather(numbers), "cf": cf})
         )

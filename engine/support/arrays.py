@@ -1,5 +1,6 @@
 """Lists of lists, held flat: list i is `values[starts[i]:starts[i + 1]]`."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -45,9 +46,7 @@ def rows_of(starts: Ints, lists: Ints) -> tuple[Ints, Ints]:
 def gathered(values: NDArray[Any], firsts: Ints, starts: Ints) -> NDArray[Any]:
     """Stretches of `values` end to end. Stretch i is from `firsts[i]`, and goes to `starts[i]`."""
     copy = np.empty(starts[-1], values.dtype)
-    source = values.view()
-    source.setflags(write=False)  # as a mapped array is, so that the loop is compiled only once
-    quickest(_copy_stretches, len(firsts))(source, firsts, starts, copy)
+    quickest(_copy_stretches, len(firsts))(read_only(values), firsts, starts, copy)
     return copy
 
 
@@ -55,6 +54,28 @@ def _copy_stretches(values: NDArray[Any], firsts: Ints, starts: Ints, copy: NDAr
     for stretch in range(len(firsts)):
         start, end = starts[stretch], starts[stretch + 1]
         copy[start:end] = values[firsts[stretch] : firsts[stretch] + end - start]
+
+
+def read_only(values: NDArray[Any]) -> NDArray[Any]:
+    """As a mapped array is, so that a loop is compiled for one type alone."""
+    view = values.view()
+    view.setflags(write=False)
+    return view
+
+
+def closed_up(lists: Sequence[Any], cuts: list[int], rooms: list[int]) -> tuple[Any, ...]:
+    """Starts and values that threads have written, moved up over the room that each left unused.
+
+    A thread had the lists from `cuts[i]` up to `cuts[i + 1]`, and wrote from row `rooms[i]` on.
+    """
+    starts, *columns = lists
+    for first, last, room in zip(cuts, cuts[1:], rooms, strict=False):
+        if first < last and starts[first] < room:
+            old = slice(room, starts[last])
+            starts[first + 1 : last + 1] -= room - starts[first]
+            for values in columns:
+                values[starts[first] : starts[last]] = values[old]
+    return starts, *(values[: starts[-1]] for values in columns)
 
 
 def among(values: Ints, ascending: Ints) -> Bools:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from functools import cache
-from itertools import chain
+from itertools import chain, filterfalse
 
 _OWN_LETTERS = {
     "basque": "ñ",
@@ -51,11 +51,15 @@ _BESIDE_BACK_VOWEL = re.compile(r"(?<![^aoueöü])[^aoueöü]++(?=[aou])|(?<=[ao
 
 def folded(words: list[str], language: str) -> list[str]:
     """The words without their accents, but for the language's own letters."""
-    lines = "\n".join(words)
-    if lines.isascii():
+    others = list(filterfalse(str.isascii, words))
+    if not others:
         return words
     accented, plain = _folds(language)
-    return accented.sub(lambda found: plain[found[0]], lines).split("\n")
+    lines, changes = accented.subn(lambda found: plain[found[0]], "\n".join(others))
+    if not changes:
+        return words
+    new = iter(lines.split("\n"))
+    return [word if word.isascii() else next(new) for word in words]
 
 
 @cache

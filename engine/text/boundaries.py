@@ -71,6 +71,7 @@ def find_words(text: Ints, kinds: Ints, in_pairs: bool, starts: Ints, ends: Ints
     previous = SEPARATOR
     characters = 0  # in this run
     character_start = 0
+    word_end = 0
     end = 0
     while end < len(text):
         start = end
@@ -84,18 +85,21 @@ def find_words(text: Ints, kinds: Ints, in_pairs: bool, starts: Ints, ends: Ints
                 end += 1
         kind = int(kinds[np.uint64(code)]) & 0xFF
 
-        if kind == LETTER or kind == DIGIT:  # noqa: SIM109 (`in` compiles to a slower loop)
-            if inside != LETTER:
-                starts[count] = start
-                count += 1
-                inside, characters = LETTER, 0
-            characters += 1
-        elif kind == SEPARATOR:
-            inside = SEPARATOR
+        if kind <= DIGIT:
+            # Most of any text. It has no branch, since the processor cannot tell where a word ends.
+            is_letter = kind != SEPARATOR
+            is_first = is_letter & (inside != LETTER)
+            starts[np.uint64(count)] = start
+            count += is_first
+            characters = 1 if is_first else characters + 1
+            inside = LETTER * is_letter
+            word_end = end if is_letter else word_end
+            ends[np.uint64(max(count - 1, 0))] = word_end
+            previous = kind
             continue
-        elif kind == INVISIBLE:
+        if kind == INVISIBLE:
             continue
-        elif kind in (UNSPACED, LEADING_VOWEL):
+        if kind in (UNSPACED, LEADING_VOWEL):
             if inside != UNSPACED:
                 inside, characters = UNSPACED, 0
             if characters == 0 or previous != LEADING_VOWEL:
@@ -117,6 +121,6 @@ def find_words(text: Ints, kinds: Ints, in_pairs: bool, starts: Ints, ends: Ints
         elif kind != MARK or inside not in (LETTER, UNSPACED):
             inside = SEPARATOR
             continue
-        ends[np.uint64(count - 1)] = end
+        ends[np.uint64(count - 1)] = word_end = end
         previous = kind
     return count

@@ -17,7 +17,7 @@ from engine.support.arrays import Ints, starts_of
 from engine.support.numbering import numbered, numbered_together
 from engine.support.strings import pack
 from engine.text import boundaries
-from engine.text.hashing import numbered_spellings
+from engine.text.hashing import PADDING, numbered_spellings
 
 FIRST_UNSPACED = "\N{THAI CHARACTER KO KAI}"
 """No letter before this one is in a script without spaces."""
@@ -82,7 +82,7 @@ def split(texts: list[str]) -> list[list[str]]:
 def spelt(texts: list[str]) -> tuple[list[str], Ints, Ints]:
     """The distinct spellings, the number of each word's, and where each text's words start."""
     encoded = [text.encode(errors="surrogatepass") for text in texts]
-    joined = b" ".join(encoded)
+    joined = b" ".join(encoded) + b" " * PADDING
     utf8 = np.frombuffer(joined, np.uint8)
     starts, ends = boundaries.word_bounds(utf8, joined.isascii(), in_pairs=True)
     lines, numbers = numbered_spellings(utf8, starts, ends)
@@ -141,7 +141,8 @@ def tokenise(texts: pl.Series, in_pairs: bool = True) -> Tokens:
 
 def _tokenise_share(texts: pl.Series, in_pairs: bool) -> tuple[pl.Series, Ints, Ints]:
     """Its vocabulary, each word's number in that, and each text's length."""
-    utf8, text_starts = pack(texts, ending=" ")
+    utf8, text_starts = pack(texts.extend_constant("", PADDING), ending=" ")
+    text_starts = text_starts[:-PADDING]
     utf8.flags.writeable = False  # as a query's is, so that the loop is compiled only once
     starts, ends = boundaries.word_bounds(utf8, bool(utf8.max(initial=0) < 128), in_pairs)
     lines, numbers = numbered_spellings(utf8, starts, ends)
