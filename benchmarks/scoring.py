@@ -6,6 +6,8 @@ import sys
 import warnings
 from pathlib import Path
 
+import numpy as np
+import polars as pl
 import ranx
 
 from benchmarks import large_collection
@@ -34,9 +36,34 @@ def main(folder: Path) -> None:
     warnings.simplefilter("ignore")
     large = large_collection.build()
     large.write(folder)
-    qrels, run = folder / "qrels.txt", folder / "large.run"
     index = Index.build(large.documents, folder / "index")
-    write_run(index.run(large.topics, analysis=Analysis(stopwords="none")), run)
+    write_run(index.run(large.topics, analysis=Analysis(stopwords="none")), folder / "large.run")
+    evaluate("short ids", folder / "qrels.txt", folder / "large.run")
+    evaluate("long ids that nearly all differ", *web_run(folder))
+    robust03(folder)
+
+
+def web_run(folder: Path) -> tuple[Path, Path]:
+    """Random judgments and a run with ids like ClueWeb's: 50 judged documents for each topic."""
+    random, size = np.random.default_rng(0), 2000 * 1000
+    digits = pl.Series(random.choice(10**11, size, replace=False)).cast(pl.String).str.zfill(11)
+    rows = pl.DataFrame({"digits": digits, "row": np.arange(size)}).select(
+        topic=pl.col("row") // 1000 + 1,
+        iteration=pl.lit("Q0"),
+        document=pl.col("digits").str.replace(r"(\d{4})(\d\d)", "clueweb12-${1}wb-${2}-"),
+        rank=pl.col("row") % 1000 + 1,
+        score=np.sort(random.gamma(9, size=(2000, 1000)))[:, ::-1].ravel().round(6),
+        tag=pl.lit("web"),
+    )
+    judged = rows.sample(size // 20, seed=0).sort("topic")
+    judged = judged.select("topic", pl.lit(0), "document", grade=random.integers(0, 3, len(judged)))
+    files = folder / "web.qrels", folder / "web.run"
+    for table, file in zip((judged, rows), files, strict=True):
+        table.write_csv(file, separator=" ", include_header=False)
+    return files
+
+
+def evaluate(shape: str, qrels: Path, run: Path) -> None:
     ours = [*RANKBENCH, "eval", qrels, run, "-m", ",".join(MEASURES)]
     theirs = [
         sys.executable,
@@ -57,10 +84,9 @@ def main(folder: Path) -> None:
     assert abs(ap - float(output(*theirs))) < 1e-4
     sides = {"rankbench": lambda: output(*ours), "pytrec_eval": lambda: output(*theirs)}
     race(
-        "2 million lines, six measures, whole process",
+        f"2 million lines with {shape}, six measures, whole process",
         sides | {"ranx, warm and in process": by_ranx},
     )
-    robust03(folder)
 
 
 def robust03(folder: Path) -> None:

@@ -41,6 +41,9 @@ def main() -> None:
     # of a short command's time.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    # Once glibc has freed a block this large, it keeps smaller ones for reuse. Getting each of
+    # NumPy's temporary arrays from the system anew costs a tenth of a grid's time.
+    bytes(30 << 20)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has every letter
     try:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
+from pathlib import Path
 
 import polars as pl
 
@@ -26,6 +27,7 @@ from engine.support import limits
 
 SPACES = " "
 """As a separator: any stretch of spaces and tabs, as in TREC's judgments and runs."""
+_NOT_ASCII, _LONE_RETURN = "not ASCII", "a return without a line feed"
 _MARKS = "\t;|,"
 _SEP_LINE = re.compile(r"sep=(.)\s*$", re.MULTILINE)
 _QUOTED = re.compile(r'\s*"((?:[^"]|"")*+)"\s*')
@@ -193,44 +195,61 @@ def _without_commented_rows(table: pl.DataFrame) -> pl.DataFrame:
 
 def _tidy_table(file: File, reading: Reading) -> pl.DataFrame | None:
     """What `records` would give, some thirty times as fast, if no row needs a closer look."""
-    separator, data = _separator(file, reading), file.data()
+    separator = _separator(file, reading)
     rows = _first_rows(file, separator, reading)
-    if not rows or file.encoding != "utf-8" or b'"' in data or _SEP_LINE.match(file.head):
+    if not rows or file.encoding != "utf-8" or _SEP_LINE.match(file.head):
         return None
-    if b"\r" in data and data.count(b"\r") != data.count(b"\r\n"):
+    # Polars maps a file, which is quicker than reading all of it into memory.
+    source: Path | bytes = file.path.absolute() if file.is_plain else file.data()
+    signs = _signs_in([source] if isinstance(source, bytes) else file.chunks())
+    if '"' in signs or _LONE_RETURN in signs:
         return None
     outline = outline_of(rows, file, reading)
     if separator == SPACES:
-        data, separator = _with_one_separator(data, file.head)
+        if " " not in signs and "\t\t" not in file.head:
+            separator = "\t"
+        elif "\t" in signs or re.search(r"(?m)^ | $|  ", file.head):
+            source = _singly_spaced(source if isinstance(source, bytes) else file.data())
     schema = {name: pl.Float64 if name in reading.numbers else pl.String for name in outline.names}
     with suppress(pl.exceptions.PolarsError):
         table = pl.read_csv(
-            data,
+            source,
+            glob=False,
             has_header=False,
             separator=separator,
             quote_char=None,
             schema=schema,
             skip_lines=outline.first_line - 1,
         ).with_row_index(LINE, outline.first_line)
-        if not data.isascii() or (separator != " " and b" " in data):
+        if _NOT_ASCII in signs or (separator != " " and " " in signs):
             table = table.with_columns(pl.col(pl.String).str.strip_chars().replace("", None))
         if any(table.null_count().row(0)):
             table = table.filter(pl.any_horizontal(pl.exclude(LINE).is_not_null()))
         first_cells = table[outline.names[0]].cast(pl.String)
-        has_comments = (b"#" in data or b"`" in data) and first_cells.str.contains("^[#`]").any()
+        has_comments = signs & {"#", "`"} and first_cells.str.contains("^[#`]").any()
         repeats_header = outline.header and (first_cells == outline.header[0]).any()
         if not (any(table.null_count().row(0)) or has_comments or repeats_header):
             return table
     return None
 
 
-def _with_one_separator(data: bytes, head: str) -> tuple[bytes, str]:
+def _signs_in(chunks: Iterable[bytes]) -> set[str]:
+    """Which of the characters that need care a file has."""
+    signs: set[str] = set()
+    lone_returns, last = 0, b""
+    for chunk in chunks:
+        signs.update(sign for sign in '"\t #`' if sign not in signs and sign.encode() in chunk)
+        if not chunk.isascii():
+            signs.add(_NOT_ASCII)
+        if last == b"\r" or b"\r" in chunk:
+            lone_returns += chunk.count(b"\r") - (last + chunk).count(b"\r\n")
+        last = chunk[-1:]
+    return signs | {_LONE_RETURN} if lone_returns else signs
+
+
+def _singly_spaced(data: bytes) -> bytes:
     """Columns that are lined up by spaces and tabs get a single space between them."""
-    if b" " not in data and "\t\t" not in head:
-        return data, "\t"
-    if b"\t" in data or re.search(r"(?m)^ | $|  ", head):
-        data = data.replace(b"\t", b" ").replace(b"\r\n", b"\n")
-        while b"  " in data:
-            data = data.replace(b"  ", b" ")
-        data = data.replace(b"\n ", b"\n").replace(b" \n", b"\n").strip(b" ")
-    return data, " "
+    data = data.replace(b"\t", b" ").replace(b"\r\n", b"\n")
+    while b"  " in data:
+        data = data.replace(b"  ", b" ")
+    return data.replace(b"\n ", b"\n").replace(b" \n", b"\n").strip(b" ")

@@ -68,8 +68,13 @@ class File:
                 f"Cannot read {self}: {getattr(error, 'strerror', None) or error}."
             ) from None
 
+    @property
+    def is_plain(self) -> bool:
+        """Whether its bytes are those at its path: it is not compressed, nor in an archive."""
+        return self.path.suffix.lower() not in _DECOMPRESSORS and self.path.is_file()
+
     def data(self) -> bytes:
-        if self.path.suffix.lower() not in _DECOMPRESSORS and self.path.is_file():
+        if self.is_plain:
             with suppress(OSError):  # `chunks` says what is wrong
                 return self.path.read_bytes()
         return b"".join(self.chunks())

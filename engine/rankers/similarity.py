@@ -72,7 +72,7 @@ def similar_by_vectors(vectors: Floats, count: int, threads: int | None) -> Any:
     return best
 
 
-def _groups(vectors: Floats, documents: Ints, generator: np.random.Generator) -> Iterator[Ints]:
+def _groups(vectors: Floats, documents: Ints, generator: "np.random.Generator") -> Iterator[Ints]:
     """Halves the documents along the line between two of them, until the groups are small."""
     if len(documents) <= _GROUP_SIZE:
         yield np.sort(documents)

@@ -41,6 +41,7 @@ from engine.store.stored_columns import (
 )
 from engine.support.array_files import load_array, load_bytes, save_array
 from engine.support.arrays import Ints
+from engine.support.compiling import expect_items
 from engine.support.errors import InputError
 from engine.support.strings import pack, unpack
 
@@ -236,6 +237,7 @@ class SegmentFiles:
             for name, array in zip(_TEXT_ARRAYS, pack(texts), strict=True):
                 save(f"{number}.{name}.npy", array)
 
+        expect_items(sum(int(documents[field].str.len_bytes().sum()) for field in segment.fields))
         save(_IDS, _as_arrow(documents["id"]))
         # Checksums and writing let go of the interpreter, so they go on beside the next step.
         with ThreadPoolExecutor(_WRITING_THREADS) as writers:

@@ -44,6 +44,12 @@ def compile_from_now_on() -> None:
     import numba  # noqa: F401
 
 
+def expect_items(items: int) -> None:
+    """Ahead of several loops, so that the first is not interpreted only for the next to compile."""
+    if items > _INTERPRETED_ITEMS:
+        compile_from_now_on()
+
+
 def quickest(function: _Function, items: int) -> _Function:
     """Compiled, unless the program has had so little for it to do that plain Python is quicker."""
     if "numba" not in sys.modules:

@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 from engine.support.arrays import Ints, starts_of
+from engine.support.sieve import Sieve
 
 _NAMES_AT_ONCE = 500_000
 _SAMPLES_PER_PIECE = 500
@@ -55,5 +56,13 @@ def _stretches(lists: Sequence[pl.Series]) -> list[list[slice]]:
 
 def numbers_in(distinct: pl.Series, names: pl.Series) -> Ints:
     """Each name's place in `distinct`, or -1 if it is not there."""
-    codes = names.cast(pl.Enum(distinct), strict=False).to_physical()
-    return np.asarray(codes.cast(pl.Int32).fill_null(-1))
+    numbers = np.full(len(names), -1, np.int32)
+    possible = Sieve(_hashes(distinct)).possible(_hashes(names))
+    candidates = names if len(possible) == len(names) else names.gather(possible)
+    codes = candidates.cast(pl.Enum(distinct), strict=False).to_physical()
+    numbers[possible] = codes.cast(pl.Int32).fill_null(-1).to_numpy()
+    return numbers
+
+
+def _hashes(names: pl.Series) -> Ints:
+    return names.cast(pl.String).hash().to_numpy().view(np.int64)

@@ -4,8 +4,6 @@ from functools import cached_property
 
 import numpy as np
 import polars as pl
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
 
 from engine.index.positions import documents_of, occurrences_of_words
 from engine.index.view import View
@@ -53,6 +51,9 @@ class Spellings:
 
     def near(self, word: str, distance: int, same_start: int = 0) -> list[tuple[int, int]]:
         """The number and distance of each word within so many slips of the keyboard."""
+        from rapidfuzz import process  # slow to import
+        from rapidfuzz.distance import OSA
+
         (word,) = self._normalised([word])
         found = process.extract(
             word, self._listed, scorer=OSA.distance, score_cutoff=distance, limit=None

@@ -54,17 +54,19 @@ def matched_numbers(known: pl.Series, ids: pl.Series) -> Ints:
     # Encoding millions of ids is slow, and an ASCII id can then only match one with an escape.
     if not are_ascii(ids) or known.str.contains("%").any():
         ids = trec_form(ids)
-    if any(
+    known_numbers = _numbers_among(known)
+    if len(known_numbers) and any(
         each.str.starts_with("0").any() or each.head(1).str.ends_with(".0").any()
         for each in (known, ids)
     ):
-        numeric = (
-            each.filter(each.str.contains(r"^\d+(\.0)?$")).unique().to_list()
-            for each in (ids, known)
-        )
-        if padded := padding_matches(*numeric):
+        own_numbers = _numbers_among(ids).unique()
+        if padded := padding_matches(own_numbers.to_list(), known_numbers.to_list()):
             ids = ids.replace(padded)
     return numbers_in(known, ids)
+
+
+def _numbers_among(ids: pl.Series) -> pl.Series:
+    return ids.filter(ids.str.contains(r"^\d+(\.0)?$"))
 
 
 def looked_up(topics: Mapping[str, str], ids: Sequence[str], origin: object) -> list[int]:

@@ -20,6 +20,7 @@ from engine.support.errors import InputError, counted, suggestion
 from engine.support.hashes import value_hash
 from engine.support.ids import normalised, trec_form
 from engine.support.numbering import numbered, numbers_in
+from engine.support.sieve import Sieve
 from engine.text.matching import natural_order
 from evaluation.data import tables
 from evaluation.data.judgment_files import FINGERPRINT, Layout, read_judgment_rows, with_roles
@@ -104,11 +105,20 @@ class Judgments:
     def _keys(self) -> Ints:
         return self.topic.astype(np.int64) * len(self.ids) + self.document
 
+    @cached_property
+    def _sieve(self) -> Sieve:
+        return Sieve(self._keys)
+
     def rows_of(self, topic: Ints, document: Ints) -> Ints:
         """The row that judges each pair, or -1."""
         keys = topic.astype(np.int64) * len(self.ids) + document
-        rows = np.searchsorted(self._keys, keys)
-        return np.where(self._keys.take(rows, mode="clip") == keys, rows, -1)
+        # Most retrieved documents are not judged, and the sieve spares them a binary search.
+        possible = self._sieve.possible(keys)
+        nearest = np.searchsorted(self._keys, keys[possible])
+        is_judged = self._keys.take(nearest, mode="clip") == keys[possible]
+        rows = np.full(len(keys), -1, np.int32)
+        rows[possible[is_judged]] = nearest[is_judged]
+        return rows
 
 
 def read_graded(source: Source, layout: Layout, unread: Unread) -> list[pl.DataFrame]:

@@ -130,16 +130,19 @@ def ranked_order(topic: Ints, scores: Floats, ids: pl.Series) -> Ints:
     """The rows by topic, falling score and falling id. Sorts only what is out of order."""
     order: Ints = np.arange(len(topic))
     same_topic = topic[1:] == topic[:-1]
+    if len(topic) < 2:
+        return order
     if (topic[1:] < topic[:-1]).any() or (same_topic & (scores[1:] > scores[:-1])).any():
         keys = pl.DataFrame({"topic": topic, "score": -scores})
         order = keys.select(pl.arg_sort_by("topic", "score")).to_series().to_numpy(writable=True)
         topic, scores, ids = topic[order], scores[order], ids.gather(order)
         same_topic = topic[1:] == topic[:-1]
     ties_with_next = same_topic & (scores[1:] == scores[:-1])
-    if ties_with_next.any() and (ties_with_next & (ids[1:] > ids[:-1]).to_numpy()).any():
-        follows_tie = np.concatenate(([False], ties_with_next))
-        is_tied = follows_tie | np.append(ties_with_next, False)
-        ties = {"tie": np.cumsum(~follows_tie[is_tied], dtype=np.uint32), "id": ids.filter(is_tied)}
+    follows_tie = np.concatenate(([False], ties_with_next))
+    is_tied = follows_tie | np.append(ties_with_next, False)
+    tied = ids.filter(is_tied)
+    if (follows_tie[is_tied][1:] & (tied[1:] > tied[:-1]).to_numpy()).any():
+        ties = {"tie": np.cumsum(~follows_tie[is_tied], dtype=np.uint32), "id": tied}
         by_id = pl.DataFrame(ties).select(pl.arg_sort_by("tie", "id", descending=[False, True]))
         order[is_tied] = order[is_tied][by_id.to_series().to_numpy()]
     return order

@@ -4,37 +4,20 @@ import io
 import math
 import re
 import textwrap
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+import warnings
+from collections.abc import Callable, Sequence
 from typing import Any
 
+import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 
-from evaluation.report.table import Table
-from evaluation.scoring.standings import Standings
+from evaluation.report.pictures import WIDTH
 
-# Okabe and Ito's colours for colour-blind readers come first, and each has its own marker.
-COLOURS = [
-    "#0072B2",
-    "#D55E00",
-    "#009E73",
-    "#CC79A7",
-    "#E69F00",
-    "#56B4E9",
-    "#000000",
-    "#8C6D31",
-    "#6A3D9A",
-    "#B2182B",
-]
-MARKERS = "osD^vPX*<>"
-GREY = "#B8BEC6"
-WIDTH = 5.4
-"""In inches, as all sizes of figures are."""
 _LEGEND_CHARACTERS = 62
 _LEGEND_MARK_CHARACTERS = 7
-STYLE: dict[Any, Any] = {
+_STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a "$" in a system's name is a dollar sign
     "font.size": 10,
     "svg.fonttype": "none",
@@ -48,48 +31,18 @@ STYLE: dict[Any, Any] = {
 }
 
 
-@dataclass(frozen=True)
-class Plot:
-    name: str
-    title: str
-    caption: str
-    svg: bytes = field(repr=False)
-    png: bytes = field(repr=False)
-    data: Table = field(repr=False)
-
-    @property
-    def has_curves(self) -> bool:
-        """Whether it has a curve for each system, with an id from `curve_id`."""
-        return b'<g id="curve-' in self.svg
-
-    @property
-    def svg_element(self) -> str:
-        """Without the heading that a file of its own needs."""
-        text = self.svg.decode()
-        return text[text.index("<svg") :]
-
-    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
-        return self.png, {"width": int(100 * WIDTH)}
-
-
-def curve_id(part: str, place: int) -> str:
-    """For a part of a plot that stands for one system, by its place in the ranking."""
-    return f"curve-{part}-system-{place}"
-
-
-def finished(
-    results: Standings, axes: Axes, name: str, title: str, caption: str, data: Table
-) -> Plot:
-    """Saves the drawing as PNG and SVG, under the collection's notice if it has one."""
-    figure = _figure_of(axes)
-    if notice := results.subject.notice:
-        figure.suptitle(textwrap.fill(notice, 90), fontsize=7, color="#555555")
-    png = io.BytesIO()
-    figure.savefig(png, format="png", dpi=200)
-    figure.set_layout_engine("none")  # laid out already
-    svg = io.BytesIO()
-    figure.savefig(svg, format="svg", metadata={"Date": None})
-    return Plot(name, title, caption, svg.getvalue(), png.getvalue(), data)
+def saved(chart: Callable[..., Axes], shown: Sequence[Any], notice: str) -> tuple[bytes, bytes]:
+    """Draws it as SVG and PNG, under the collection's notice if it has one."""
+    with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
+        # The SVG keeps such letters as text, for the reader's own fonts.
+        warnings.filterwarnings("ignore", "Glyph .* missing from font")
+        figure = _figure_of(chart(*shown))
+        if notice:
+            figure.suptitle(textwrap.fill(notice, 90), fontsize=7, color="#555555")
+        figure.savefig(png := io.BytesIO(), format="png", dpi=200)
+        figure.set_layout_engine("none")  # laid out already
+        figure.savefig(svg := io.BytesIO(), format="svg", metadata={"Date": None})
+    return svg.getvalue(), png.getvalue()
 
 
 def add_legend(axes: Axes, marks: Sequence[Any], names: Sequence[str]) -> Legend:

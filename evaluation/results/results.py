@@ -19,7 +19,7 @@ from evaluation.scoring.contest import Contest
 from evaluation.scoring.standings import Standings
 
 if TYPE_CHECKING:
-    from evaluation.report.drawing import Plot
+    from evaluation.report.pictures import Plot
 
 FORMAT_VERSION = 1
 
@@ -141,7 +141,7 @@ class Results(Standings, Conclusions):
 
     @cached_property
     def _plots(self) -> dict[str, "Plot"]:
-        from evaluation.report.plots import plots  # Matplotlib is slow to import
+        from evaluation.report.plots import plots  # its cache is slow to import
 
         return {plot.name: plot for plot in plots(self)}
 

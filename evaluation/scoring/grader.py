@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from engine.index.run import Run
-from engine.support.arrays import Floats, Ints, among
+from engine.support.arrays import Floats, Ints, among, owners
 from engine.support.errors import InputError, counted, some
 from engine.support.numbering import numbers_in
 from engine.text.matching import matched_numbers, padding_matches, trec_list
@@ -48,10 +48,10 @@ class Grader:
         warnings = self._misfits(run, name, topic_of, unjudged)
         same_ids = run.ids is self._ids
         judged_as = self._judged_as if same_ids else matched_numbers(self.judgments.ids, run.ids)
-        document = judged_as[run.documents]
+        document = judged_as.take(run.documents)
         rows = np.flatnonzero(document >= 0)
-        owner = np.searchsorted(run.starts, rows, side="right") - 1
-        judgment = self.judgments.rows_of(topic_of[owner], document[rows])
+        owner = owners(rows.searchsorted(run.starts))
+        judgment = self.judgments.rows_of(topic_of.take(owner), document.take(rows))
         kept = np.flatnonzero(judgment >= 0)
         kept = kept[np.argsort(topic_of[owner[kept]], kind="stable")]
         if not same_ids:
@@ -138,7 +138,8 @@ class Grader:
                 f"the judgments have {some(judged)}."
             )
         warnings = []
-        missing = np.setdiff1d(np.arange(len(judged)), topic_of[np.diff(run.starts) > 0])
+        answered = topic_of[(np.diff(run.starts) > 0) & (topic_of >= 0)]
+        missing = np.flatnonzero(np.bincount(answered, minlength=len(judged)) == 0)
         if len(missing) and not run.matches:
             warnings.append(
                 f"{name} has no results for {counted(len(missing), 'judged topic')}, scored as "

@@ -1,19 +1,16 @@
 """Draws Zipf's and Heaps' laws, and writes the plots with their data to a folder."""
 
-import io
 import json
-import textwrap
 from pathlib import Path
 from typing import Any
 
-import matplotlib
 import numpy as np
 import polars as pl
 
 from engine.support.disk import writing_to
 from engine.support.errors import InputError
 from engine.support.hashes import file_hash
-from evaluation.report.drawing import COLOURS, STYLE, make_logarithmic, new_axes
+from evaluation.report.pictures import picture
 from evaluation.report.table import Cell, Number, Table
 from evaluation.results.folder import MANIFEST, own_files, refuse_to_overwrite
 from evaluation.results.results import FORMAT_VERSION
@@ -48,10 +45,9 @@ def _files(contents: Contents, notice: str) -> dict[str, bytes]:
     heaps = growth.select(
         pl.col("terms").alias("Terms read"), pl.col("distinct").alias("Distinct terms")
     )
-    with matplotlib.rc_context(STYLE):
-        plots = _plot("zipf", zipf, contents.zipf, notice) | _plot(
-            "heaps", heaps, contents.heaps, notice
-        )
+    plots = _plot("zipf", zipf, contents.zipf, notice) | _plot(
+        "heaps", heaps, contents.heaps, notice
+    )
     return plots | {"vocabulary.csv": _csv(vocabulary), "growth.csv": _csv(contents.growth)}
 
 
@@ -62,25 +58,12 @@ def _plot(name: str, points: pl.DataFrame, law: PowerLaw | None, notice: str) ->
             np.unique(np.geomspace(1, points.height, _MOST_POINTS).round().astype(int)) - 1
         ]
     x, y = (column.to_numpy().astype(np.float64) for column in points)
-    axes = new_axes(height=3.6)
-    axes.plot(x, y, ".", color=COLOURS[0], markersize=3)
+    line = None
     if law:
         label = f"{law.factor:,.1f} * x ^ {law.exponent:z.2f}"
-        axes.plot(x[[0, -1]], law.at(x[[0, -1]]), "--", color=COLOURS[1], label=label)
-        axes.legend()
-    if len(x):
-        axes.set_yscale("log")
-        axes.yaxis.set_major_formatter("{x:,.10g}")
-        make_logarithmic(axes)
-        axes.xaxis.set_major_formatter("{x:,.10g}")
-    axes.set(xlabel=points.columns[0], ylabel=points.columns[1])
-    axes.set_title(textwrap.fill(notice, 90), fontsize=7)
-    figure = axes.get_figure(root=True)
-    assert figure is not None
-    png, svg = io.BytesIO(), io.BytesIO()
-    figure.savefig(png, format="png", dpi=200)
-    figure.savefig(svg, format="svg", metadata={"Date": None})
-    return {f"{name}.png": png.getvalue(), f"{name}.svg": svg.getvalue()}
+        line = label, law.at(x[[0, -1]]).tolist()
+    svg, png = picture("power_law", notice, points.columns, x.tolist(), y.tolist(), line)
+    return {f"{name}.png": png, f"{name}.svg": svg}
 
 
 def _csv(frame: pl.DataFrame) -> bytes:
