@@ -8,7 +8,8 @@ run: $(VENV)/installed
 	$(BIN)/rankbench run configs/quickstart.yaml
 
 test: $(VENV)/installed-test
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=auto --maxprocesses=4
+	$(BIN)/python -m compileall -q engine evaluation rankbench
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
 
 lint: $(VENV)/installed-lint
 	$(BIN)/ruff check .
@@ -17,6 +18,7 @@ lint: $(VENV)/installed-lint
 	$(BIN)/lint-imports --no-cache
 
 bench: $(VENV)/installed-bench
+	$(BIN)/python -m compileall -q engine evaluation rankbench
 	$(BIN)/python -m benchmarks $(ONLY)
 
 $(BIN)/pip:

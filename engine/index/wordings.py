@@ -46,20 +46,32 @@ def counted(starts: Ints, terms: Ints) -> tuple[Ints, Ints, Ints, Floats]:
 
     It gives their starts, the terms, how often each occurs, and a boost of 1 for each.
     """
-    return quickest(_count_terms, len(terms))(starts, terms)
+    cells = quickest(_cells, len(terms))(starts, terms)
+    cells.sort()
+    return quickest(_count_cells, len(cells))(cells, len(starts) - 1)
 
 
-def _count_terms(starts: Ints, terms: Ints) -> tuple[Ints, Ints, Ints, Floats]:
-    new_starts = np.zeros(len(starts), np.int64)
-    distinct, counts = np.empty(len(terms), np.int64), np.zeros(len(terms), np.int64)
+def _cells(starts: Ints, terms: Ints) -> Ints:
+    """Each pair of a query and a term as one number, which sorts by query and then by term."""
+    cells = np.empty(len(terms), np.int64)
     size = 0
     for query in range(len(starts) - 1):
-        own = terms[starts[query] : starts[query + 1]]
-        previous = -1
-        for term in np.sort(own[own >= 0]):
-            if term != previous:
-                distinct[size] = previous = term
-                size += 1
+        for term in terms[starts[query] : starts[query + 1]]:
+            cells[size] = query << 32 | term
+            size += term >= 0
+    return cells[:size]
+
+
+def _count_cells(cells: Ints, queries: int) -> tuple[Ints, Ints, Ints, Floats]:
+    starts = np.zeros(queries + 1, np.int64)
+    terms, counts = np.zeros(len(cells), np.int64), np.zeros(len(cells), np.int64)
+    boosts = np.empty(len(cells))
+    size = place = 0
+    for query in range(queries):
+        while place < len(cells) and cells[place] >> 32 == query:
+            size += place == 0 or cells[place] != cells[place - 1]
+            terms[size - 1], boosts[size - 1] = cells[place] & 0xFFFFFFFF, 1
             counts[size - 1] += 1
-        new_starts[query + 1] = size
-    return new_starts, distinct[:size], counts[:size], np.ones(size)
+            place += 1
+        starts[query + 1] = size
+    return starts, terms[:size], counts[:size], boosts[:size]

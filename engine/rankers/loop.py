@@ -179,7 +179,10 @@ def _workspace(
     """
     plenty = size + 1 if adds_up else 6 * depth + _STRIDE
     most = min(size, plenty + _STRIDE) + 1
-    best_in_group = np.zeros(groups.max() + 1 if len(groups) else 0, np.uint32)
+    last_group = -1
+    for group in groups:
+        last_group = max(last_group, group)
+    best_in_group = np.zeros(last_group + 1, np.uint32)
     return plenty, np.empty(most, np.uint32), np.empty(most), best_in_group
 
 

@@ -258,6 +258,11 @@ class System(Stage):
     def all_systems(self) -> Iterator["System"]:
         return (method for method in self.methods() if isinstance(method, System))
 
+    @cached_property
+    def size(self) -> int:
+        """How many systems it is made of, counting each use of one."""
+        return 1 + sum(member.size for member in self.members().values())
+
     def any_method(self, trait: str) -> bool:
         """Whether a property such as `learns` holds of it, or of anything within it."""
         return any(getattr(method, trait) for method in self.methods())

@@ -11,6 +11,7 @@ from engine.support.compiling import quickest
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
+_COPIES_PER_ITEM = 4
 
 
 def starts_of(sizes: ArrayLike) -> Ints:
@@ -46,14 +47,17 @@ def rows_of(starts: Ints, lists: Ints) -> tuple[Ints, Ints]:
 def gathered(values: NDArray[Any], firsts: Ints, starts: Ints) -> NDArray[Any]:
     """Stretches of `values` end to end. Stretch i is from `firsts[i]`, and goes to `starts[i]`."""
     copy = np.empty(starts[-1], values.dtype)
-    quickest(_copy_stretches, len(firsts))(read_only(values), firsts, starts, copy)
+    quickest(_copy_stretches, len(copy) // _COPIES_PER_ITEM)(
+        read_only(values), firsts, starts, copy
+    )
     return copy
 
 
 def _copy_stretches(values: NDArray[Any], firsts: Ints, starts: Ints, copy: NDArray[Any]) -> None:
     for stretch in range(len(firsts)):
-        start, end = starts[stretch], starts[stretch + 1]
-        copy[start:end] = values[firsts[stretch] : firsts[stretch] + end - start]
+        source, target = values[firsts[stretch] :], copy[starts[stretch] : starts[stretch + 1]]
+        for place in range(len(target)):  # assigning a slice takes seconds to compile
+            target[place] = source[place]
 
 
 def read_only(values: NDArray[Any]) -> NDArray[Any]:

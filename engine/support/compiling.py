@@ -32,11 +32,10 @@ def compiled(function: _Function) -> _Function:
     with _registering:
         while _inner_loops:
             numba.extending.register_jitable(**_OPTIONS)(_inner_loops.pop())
-    loop = numba.njit(**_OPTIONS)(function)
-    # With no folder to write to, as in a read-only install, each process compiles for itself.
     with suppress(RuntimeError):
-        loop.enable_caching()
-    return cast(_Function, loop)
+        return cast(_Function, numba.njit(cache=True, **_OPTIONS)(function))
+    # With no folder to write to, as in a read-only install, each process compiles for itself.
+    return cast(_Function, numba.njit(**_OPTIONS)(function))
 
 
 def compile_from_now_on() -> None:

@@ -59,14 +59,23 @@ def matched_numbers(known: pl.Series, ids: pl.Series) -> Ints:
         each.str.starts_with("0").any() or each.head(1).str.ends_with(".0").any()
         for each in (known, ids)
     ):
-        own_numbers = _numbers_among(ids).unique()
-        if padded := padding_matches(own_numbers.to_list(), known_numbers.to_list()):
+        own_numbers = _numbers_among(ids)
+        # Either may be a whole collection's, so only the numbers that both have go to Python.
+        if padded := padding_matches(*_with_shared_values(own_numbers, known_numbers)):
             ids = ids.replace(padded)
     return numbers_in(known, ids)
 
 
 def _numbers_among(ids: pl.Series) -> pl.Series:
     return ids.filter(ids.str.contains(r"^\d+(\.0)?$"))
+
+
+def _with_shared_values(*sides: pl.Series) -> list[list[str]]:
+    first, second = (each.str.strip_suffix(".0").str.strip_chars_start("0") for each in sides)
+    fewer, more = sorted((first, second), key=len)
+    shared = more.filter(more.is_in(fewer.implode())).implode()
+    pairs = zip(sides, (first, second), strict=True)
+    return [numbers.filter(values.is_in(shared)).unique().to_list() for numbers, values in pairs]
 
 
 def looked_up(topics: Mapping[str, str], ids: Sequence[str], origin: object) -> list[int]:

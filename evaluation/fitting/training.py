@@ -48,7 +48,7 @@ class Definition(ABC):
 
     @cached_property
     def parts(self) -> int:
-        return sum(1 for example in self.examples() for _ in example.all_systems())
+        return sum(example.size for example in self.examples())
 
     @property
     def works_untrained(self) -> bool:

@@ -11,6 +11,7 @@ from typing import Any
 import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.legend import Legend
 
 from evaluation.report.pictures import WIDTH
@@ -39,8 +40,11 @@ def saved(chart: Callable[..., Axes], shown: Sequence[Any], notice: str) -> tupl
         figure = _figure_of(chart(*shown))
         if notice:
             figure.suptitle(textwrap.fill(notice, 90), fontsize=7, color="#555555")
+        # Laid out once, where each `savefig` would draw it a second time to do so.
+        figure.set_dpi(200)
+        ConstrainedLayoutEngine().execute(figure)
+        figure.set_layout_engine(None)
         figure.savefig(png := io.BytesIO(), format="png", dpi=200)
-        figure.set_layout_engine("none")  # laid out already
         figure.savefig(svg := io.BytesIO(), format="svg", metadata={"Date": None})
     return svg.getvalue(), png.getvalue()
 

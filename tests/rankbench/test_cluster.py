@@ -204,7 +204,8 @@ def test_users_functions_run_on_the_workers(rankbench, write, cluster):
     assert len(list(Path("failed/finished").glob("*.run"))) == 3
 
 
-def test_an_unreachable_scheduler_is_a_clear_error(rankbench):
+def test_an_unreachable_scheduler_is_a_clear_error(rankbench, monkeypatch):
+    monkeypatch.setattr("engine.support.workers._CONNECT_SECONDS", 0.5)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         code, _, err = rankbench("run", "--scheduler", f"tcp://127.0.0.1:{unused.getsockname()[1]}")

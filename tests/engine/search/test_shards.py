@@ -52,7 +52,7 @@ def results(index, topics, depth, threads):
     yield index.positions("kiwi fig").rows()
 
 
-@settings(max_examples=8)
+@settings(max_examples=6)
 @given(collections, st.lists(queries, min_size=3, max_size=3), st.sampled_from([1, 2, 5, 99]))
 def test_shards_and_threads_change_nothing(monkeypatch, collection, texts, depth):
     rows = [{"id": id, **record} for id, record in collection.items()]

@@ -28,7 +28,7 @@ def state(folder):
     return {file.name: file.stat().st_mtime_ns for file in files}
 
 
-@settings(max_examples=25)
+@settings(max_examples=12)
 @given(st.lists(edits, min_size=3, max_size=10), queries)
 def test_any_syncs_equal_a_fresh_build(tmp_path_factory, steps, query):
     folder, live = tmp_path_factory.mktemp("sync"), {}

@@ -45,7 +45,7 @@ def experiment(write):
         )
         collection = {"documents": "docs.jsonl", "topics": "topics.jsonl", "judgments": "qrels.txt"}
         config = {"collection": collection, "systems": {"mine": system}, **keys}
-        results = run_experiment(write("x.yaml", yaml.safe_dump(config)), out="out")
+        results = run_experiment(write("x.yaml", yaml.safe_dump(config)), out="out", report=False)
         return results.systems["mine"], load_system("out/winner.yaml")
 
     return run

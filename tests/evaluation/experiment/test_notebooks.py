@@ -47,7 +47,7 @@ def test_data_in_memory_gives_what_its_files_give(fruit, parts):
     collection = {"documents": TEXTS, "topics": TOPICS, "judgments": JUDGMENTS} | parts
     config = {"systems": {"bm25": {}}}
     from_files = run_experiment(config, collection=fruit)
-    from_memory = run_experiment(config | {"collection": collection}, out="out")
+    from_memory = run_experiment(config | {"collection": collection}, out="out", report=False)
     assert runs_of(from_memory) == runs_of(from_files)
     assert from_memory.systems["bm25"].scores["AP"] == from_files.systems["bm25"].scores["AP"]
     assert "kiwi kiwi plum" not in Path("out/results.json").read_text()
@@ -79,7 +79,7 @@ def test_objects_as_systems(fruit):
     }
     measures = [ir_measures.RR, ir_measures.nDCG @ 10, "AP"]
     config = {"collection": collection, "systems": systems, "measures": measures}
-    results = run_experiment(config, out="out")
+    results = run_experiment(config, out="out", report=False)
     runs = runs_of(results)
     for name in ("instance[b=0.75]", "ranker", "run", "under run", "frame"):
         assert runs[name] == dict(finished)

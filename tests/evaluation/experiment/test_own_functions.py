@@ -87,7 +87,7 @@ def run(**systems):
 )
 def test_each_gets_latency_the_pool_the_pages_and_a_winner(name, expected, rankbench, monkeypatch):
     config = config_of(**{name: EACH[name]})
-    results = run_experiment(config, out="out")
+    results = run_experiment(config, out="out", report=False)
     assert ranking(results, name) == expected
     assert results.systems[name].cost.latency_median_ms > 0
 

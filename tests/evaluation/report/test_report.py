@@ -6,6 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from evaluation import run_experiment
+from evaluation.report import drawing
+from evaluation.report.pictures import picture
 from evaluation.report.table import Number, Table
 
 HOSTILE = "=1+1 & 50%_a"
@@ -100,3 +102,15 @@ def test_the_topic_view(page, out):
     page.get_by_label("Order").select_option("right")
     expect(page.locator("#query")).to_have_text("Topic 2: fig")
     expect(left.locator("h4").first).to_have_text(f"{HOSTILE}: AP 1.0000")
+
+
+def test_a_plot_is_drawn_again_only_when_what_it_shows_has_changed(monkeypatch):
+    drawn, saved = [], drawing.saved
+    monkeypatch.setattr(drawing, "saved", lambda *given: drawn.append(1) or saved(*given))
+
+    def bars(mean, notice=""):
+        return picture("bars", notice, "AP", ["bm25"], ["#000000"], [mean], [(0.0, 1.0)])
+
+    first = bars(0.5)
+    assert bars(0.5) == first and len(drawn) == 1
+    assert first not in (bars(0.25), bars(0.5, "Model-labelled."))
