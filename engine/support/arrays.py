@@ -47,9 +47,8 @@ def rows_of(starts: Ints, lists: Ints) -> tuple[Ints, Ints]:
 def gathered(values: NDArray[Any], firsts: Ints, starts: Ints) -> NDArray[Any]:
     """Stretches of `values` end to end. Stretch i is from `firsts[i]`, and goes to `starts[i]`."""
     copy = np.empty(starts[-1], values.dtype)
-    quickest(_copy_stretches, len(copy) // _COPIES_PER_ITEM)(
-        read_only(values), firsts, starts, copy
-    )
+    copy_stretches = quickest(_copy_stretches, len(copy) // _COPIES_PER_ITEM)
+    copy_stretches(read_only(values), firsts, starts, copy)
     return copy
 
 

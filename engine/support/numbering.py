@@ -56,12 +56,19 @@ def _stretches(lists: Sequence[pl.Series]) -> list[list[slice]]:
 
 def numbers_in(distinct: pl.Series, names: pl.Series) -> Ints:
     """Each name's place in `distinct`, or -1 if it is not there."""
-    numbers = np.full(len(names), -1, np.int32)
-    possible = Sieve(_hashes(distinct)).possible(_hashes(names))
-    candidates = names if len(possible) == len(names) else names.gather(possible)
-    codes = candidates.cast(pl.Enum(distinct), strict=False).to_physical()
-    numbers[possible] = codes.cast(pl.Int32).fill_null(-1).to_numpy()
+    # Looking up is slow, so hashes first rule out most of the longer side that the other lacks.
+    known, wanted = _hashes(distinct), _hashes(names)
+    if len(known) > len(wanted):
+        places = Sieve(wanted).possible(known)
+        return np.append(places, -1).astype(np.int32)[_looked_up(distinct.gather(places), names)]
+    numbers, possible = np.full(len(names), -1, np.int32), Sieve(known).possible(wanted)
+    numbers[possible] = _looked_up(distinct, names.gather(possible))
     return numbers
+
+
+def _looked_up(distinct: pl.Series, names: pl.Series) -> Ints:
+    codes = names.cast(pl.Enum(distinct), strict=False).to_physical()
+    return np.asarray(codes.cast(pl.Int32).fill_null(-1))
 
 
 def _hashes(names: pl.Series) -> Ints:

@@ -105,7 +105,9 @@ def _subject(experiment: Experiment) -> Description:
     )
 
     def captions(ids: list[str]) -> list[str]:
-        spelling_of = dict(zip(trec_form(index.ids), index.ids, strict=True))
+        forms = trec_form(index.ids)
+        is_shown = forms.is_in(ids)
+        spelling_of = dict(zip(forms.filter(is_shown), index.ids.filter(is_shown), strict=True))
         return [index.caption(spelling_of[id]) if id in spelling_of else "" for id in ids]
 
     return Description(
