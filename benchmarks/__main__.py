@@ -15,6 +15,7 @@ PARTS = (
     "judging",
     "start",
     "width",
+    "interfaces",
     "scale",
     "cluster",
     "manual",

@@ -50,6 +50,16 @@ def race(
     print(f"{work}: {first} {ours:.3f} s; {peers}", flush=True)
 
 
+def show(title: str, works: dict[str, Callable[[], Any]]) -> None:
+    """Each one's best of two further tries, slowest first, and its first if that took long."""
+    times = {name: [1000 * seconds(work) for _ in range(3)] for name, work in works.items()}
+    listed = []
+    for name in sorted(times, key=lambda name: -min(times[name])):
+        first, best = times[name][0], min(times[name])
+        listed.append(f"{name} {best:,.0f}" + (f" ({first:,.0f})" if first > 2 * best + 50 else ""))
+    print(f"{title}, in ms: {', '.join(listed)}", flush=True)
+
+
 def output(*command: Any) -> str:
     return subprocess.run(
         list(map(str, command)), check=True, capture_output=True, text=True

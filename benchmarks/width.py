@@ -1,4 +1,4 @@
-"""Every ranker, method, measure, reader, command and page, on a small and a large input"""
+"""Every ranker, method, measure and reader, on a small and a large input"""
 
 import csv
 import json
@@ -8,7 +8,7 @@ from pathlib import Path
 from xml.sax.saxutils import escape
 
 from benchmarks import large_collection
-from benchmarks.race import RANKBENCH, output, public_data, seconds
+from benchmarks.race import public_data, show
 from engine import Fusion, Retriever, Synonyms
 from engine.formats.documents import read_documents
 from engine.formats.unread import Unread
@@ -16,14 +16,11 @@ from engine.methods.registry import by_name, resolve
 from engine.rankers.contract import Ranker
 from engine.stages.feedback.contract import Feedback
 from engine.stages.fusion import FusionMethod
-from evaluation import load_collection, run_experiment
+from evaluation import load_collection
 from evaluation.collection.bundled import CONFIGS
-from evaluation.config.config import Config
 from evaluation.measures.contract import measures
 from evaluation.measures.names import needs_at
-from evaluation.results.report_files import report_files
 from evaluation.scoring.scores import Scores
-from rankbench.web.app import create_app
 
 
 def main(folder: Path) -> None:
@@ -34,17 +31,7 @@ def main(folder: Path) -> None:
     for name in ("cisi", folder / "large"):
         print(f"\n{Path(name).name}")
         methods(load_collection(name))
-        interfaces(folder, name)
     readers(folder, large.documents)
-
-
-def show(title: str, works: dict) -> None:
-    """Each one's best of two tries, slowest first."""
-    times = {name: min(seconds(work), seconds(work)) for name, work in works.items()}
-    listed = (
-        f"{name} {1000 * times[name]:,.0f}" for name in sorted(times, key=times.get, reverse=True)
-    )
-    print(f"{title} (ms): {', '.join(listed)}", flush=True)
 
 
 def methods(collection) -> None:
@@ -67,38 +54,6 @@ def methods(collection) -> None:
         name: kind(**{kind.at: 1} if needs_at(kind) else {}) for name, kind in measures().items()
     }
     show("Measures", {name: partial(Scores, rankings, [each]) for name, each in chosen.items()})
-
-
-def interfaces(folder: Path, collection) -> None:
-    config = folder / "width.yaml"
-    config.write_text(f"collection: {collection}\nsystems: {{bm25: {{}}, tfidf: {{}}}}")
-    results = run_experiment(config)
-    show("Report", {"all files": lambda: dict(report_files(results))})
-    commands = {
-        "--help": [],
-        "list": ["rankers"],
-        "inspect": [collection],
-        "search": ["library science", "--collection", collection],
-        "run": [config, "--no-report", "--out", folder / "out"],
-    }
-    show(
-        "Commands, cached",
-        {name: partial(output, *RANKBENCH, name, *rest) for name, rest in commands.items()},
-    )
-    loaded = Config.load(config)
-    browser, id = create_app(loaded).test_client(), loaded.collection.index.ids[0]
-    browser.post("/name", data={"assessor": "timer"})
-    topic = next(iter(loaded.collection.judged_topics.values()))
-    pages = [
-        "/?q=library science",
-        '/?q="library science"',
-        "/?q=l*",
-        "/?q=librery~2",
-        "/?q=librery",
-        f"/?like={id}",
-    ]
-    pages += [f"/document?id={id}", f"/compare?q={topic}", "/topics", "/judge", "/agreement"]
-    show("Pages", {page[:24]: partial(browser.get, page) for page in pages})
 
 
 def readers(folder: Path, documents) -> None:
