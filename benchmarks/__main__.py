@@ -24,7 +24,7 @@ PARTS = (
     "real_assessor",
 )
 
-print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
+print(f"{os.process_cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
 for part in sys.argv[1:] or PARTS:
     with tempfile.TemporaryDirectory() as folder:
         os.environ["RANKBENCH_CACHE"] = str(Path(folder, "cache"))

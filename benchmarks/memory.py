@@ -36,7 +36,7 @@ def watched(command: list, cap: int, others: tuple[int, ...] = ()) -> tuple[floa
     )
     peaks = [0] * (1 + len(others))
     while process.poll() is None:
-        peaks = list(map(max, peaks, map(unmapped, (process.pid, *others))))
+        peaks = list(map(max, peaks, map(unmapped, (process.pid, *others)), strict=True))
         time.sleep(0.05)
     assert process.returncode == 0, f"{command} failed"
     return time.perf_counter() - start, [peak / 1e9 for peak in peaks]

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-THREADS = os.cpu_count() or 1
+THREADS = os.process_cpu_count() or 1
 RANKBENCH = [sys.executable, "-m", "rankbench"]
 
 

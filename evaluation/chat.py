@@ -7,6 +7,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from pydantic import Field, field_validator
+lazy import openai
 
 from engine.methods.method import Method
 from engine.methods.secrets import without_secrets
@@ -60,8 +61,6 @@ class Chat(Method):
     def ask(self, instructions: str, text: str, most_tokens: int) -> str:
         """The model's reply, which may be empty. Several threads may ask at once."""
         self.check_installed()
-        import openai
-
         try:
             completion = self._client.chat.completions.create(
                 model=self.model,
@@ -100,8 +99,6 @@ class Chat(Method):
 
     @cached_property
     def _client(self) -> Any:
-        import openai
-
         # Left to itself, the client would send the user's OpenAI key and account to any address.
         key = self._key() or "none"
         custom = os.environ.get("OPENAI_CUSTOM_HEADERS", "").splitlines()

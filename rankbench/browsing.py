@@ -8,6 +8,10 @@ import click
 from engine.support.errors import counted
 from rankbench import terminal
 from rankbench.options import PATH
+lazy from evaluation.setup import catalogue
+lazy from evaluation.setup.lessons import FIRST_LESSON, copy_lessons, is_new_or_empty
+lazy from evaluation.setup.reference import schema_text
+lazy from evaluation.setup.scaffold import write_config
 
 
 @click.command("list")
@@ -18,12 +22,8 @@ def list_(what: str) -> None:
     `schema` prints a JSON Schema of configs, for editors.
     """
     if what == "schema":
-        from evaluation.setup.reference import schema_text
-
         terminal.say(schema_text().rstrip())
         return
-    from evaluation.setup import catalogue
-
     for name, paragraphs in getattr(catalogue, what)().items():
         terminal.say(name)
         for line in paragraphs:
@@ -39,8 +39,6 @@ def init(folder: Path, lessons: bool) -> None:
 
     A new or empty folder gets the tutorial's lessons. No file is ever overwritten.
     """
-    from evaluation.setup.lessons import FIRST_LESSON, copy_lessons, is_new_or_empty
-
     if lessons or is_new_or_empty(folder):
         copied, kept = copy_lessons(folder)
         for file in kept:
@@ -50,8 +48,6 @@ def init(folder: Path, lessons: bool) -> None:
             f"Next: rankbench run {folder / FIRST_LESSON}"
         )
         return
-    from evaluation.setup.scaffold import write_config
-
     scaffold = write_config(folder)
     for key, value in scaffold.parts.items():
         terminal.say(f"{key}: {value}")

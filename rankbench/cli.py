@@ -5,6 +5,7 @@ import errno
 import gc
 import io
 import sys
+from types import ModuleType
 
 import click
 
@@ -29,10 +30,15 @@ def command_line() -> None:
     """Compare search rankers on judged collections, and pick the best."""
 
 
-for module in (running, explaining, scoring, indexing, searching, inspecting, browsing, judging):
-    for command in vars(module).values():
-        if isinstance(command, click.Command):
-            command_line.add_command(command)
+def _add_commands(*modules: ModuleType) -> None:
+    """In a function, since a global variable would load each lazy import that it was set to."""
+    for module in modules:
+        for command in vars(module).values():
+            if isinstance(command, click.Command):
+                command_line.add_command(command)
+
+
+_add_commands(running, explaining, scoring, indexing, searching, inspecting, browsing, judging)
 command_line.add_command(deriving.derive)
 
 

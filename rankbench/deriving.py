@@ -2,7 +2,6 @@
 
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 from click import argument, option
@@ -10,10 +9,12 @@ from click import argument, option
 from engine.support.errors import InputError, counted
 from rankbench import terminal
 from rankbench.options import PATH, POSITIVE
-
-if TYPE_CHECKING:
-    from evaluation.collection.collection import Collection
-    from evaluation.deriving.derived import DerivedTopics
+lazy from evaluation.collection.collection import Collection
+lazy from evaluation.collection.lookup import config_file, load_collection
+lazy from evaluation.deriving.derived import DerivedTopics, require_new
+lazy from evaluation.deriving.links import link_topics
+lazy from evaluation.deriving.query_log import LogColumns, log_topics, require_outside
+lazy from evaluation.deriving.questions import Writer, question_topics
 
 _COLLECTION = argument("name", metavar="[COLLECTION]", default=".")
 _SEED = option("--seed", default=0, help="Another seed draws another sample.")
@@ -37,8 +38,6 @@ def derive() -> None:
 @_OUT
 def from_links(name: str, count: int, keep_titles: bool, seed: int, out: Path | None) -> None:
     """Topics and judgments from the links between pages."""
-    from evaluation.deriving.links import link_topics
-
     collection, out = _collection_and_file(name, out, "link")
     _save(link_topics(collection, count, seed, keep_titles), "Links", name, collection, out)
 
@@ -73,8 +72,6 @@ def from_log(
 
     LOG has a search on each line, or is a table with a column of queries.
     """
-    from evaluation.deriving.query_log import LogColumns, log_topics, require_outside
-
     collection, out = _collection_and_file(name, out, "log")
     require_outside(log, collection)
     chosen = LogColumns(*(columns[f"{role}_column"] for role in LogColumns._fields))
@@ -93,9 +90,6 @@ def from_passages(
     name: str, assessor: str | None, call: str | None, count: int, seed: int, out: Path | None
 ) -> None:
     """Model-written questions, each from a passage."""
-    from evaluation.collection.lookup import config_file
-    from evaluation.deriving.questions import Writer, question_topics
-
     config = config_file(name)
     if call and not assessor:
         writer = Writer.of_function(call)
@@ -112,11 +106,8 @@ def from_passages(
     journal.unlink(missing_ok=True)
 
 
-def _collection_and_file(name: str, out: Path | None, kind: str) -> tuple["Collection", Path]:
+def _collection_and_file(name: str, out: Path | None, kind: str) -> tuple[Collection, Path]:
     """A file that is in the way is reported before any slow or paid work."""
-    from evaluation.collection.lookup import load_collection
-    from evaluation.deriving.derived import require_new
-
     collection = load_collection(name)
     if out is None:
         given = Path(name).expanduser()
@@ -129,10 +120,8 @@ def _collection_and_file(name: str, out: Path | None, kind: str) -> tuple["Colle
 
 
 def _save(
-    derived: "DerivedTopics", things: str, name: str, collection: "Collection", out: Path
+    derived: DerivedTopics, things: str, name: str, collection: Collection, out: Path
 ) -> None:
-    from evaluation.collection.lookup import config_file
-
     described = derived.save(out, collection)
     if derived.reasons:
         terminal.say("\n".join([f"{things} that gave no topic:", *derived.reasons]))

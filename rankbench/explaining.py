@@ -8,6 +8,8 @@ from click import argument, option
 
 from rankbench.diversion import prints_diverted
 from rankbench.options import PATH, POSITIVE, chosen_config
+lazy from evaluation import Explainer
+lazy from rankbench.explanation_text import show_documents, show_topics
 
 
 @click.command()
@@ -33,9 +35,6 @@ def explain(
 
     CONFIG is as for `run`. A system that learns is fitted without the topic, as it is there.
     """
-    from evaluation import Explainer
-    from rankbench.explanation_text import show_documents, show_topics
-
     names = [system] if against is None else [system, against]
     with prints_diverted():
         explainer = Explainer(chosen_config(config), collection)

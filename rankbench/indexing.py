@@ -10,6 +10,10 @@ from click import argument, option
 from engine.support.errors import InputError, InputWarning, counted, some
 from rankbench import terminal
 from rankbench.options import PATH, SCHEDULER
+lazy from engine import Index, Source
+lazy from engine.store.contents import MARKER
+lazy from engine.store.segment import FORMAT_VERSION
+lazy from engine.support.workers import workers
 
 _OPTION_FOR = {
     "the `id` key": "--id",
@@ -63,10 +67,6 @@ def index(
     An index remembers its root and the other options, --numbering aside, for later updates. With
     --index alone, an index of an older format is rewritten in the current one.
     """
-    from engine import Index, Source
-    from engine.store.contents import MARKER
-    from engine.support.workers import workers
-
     if sync and (delete or not sources):
         raise InputError("With --sync, name every source of the index, and no id to --delete.")
     if not sources and not delete:
@@ -113,9 +113,6 @@ def index(
 
 
 def _migrate(folder: Path) -> None:
-    from engine import Index
-    from engine.store.segment import FORMAT_VERSION
-
     before = Index.open(folder).key
     if Index.update(folder).key == before:
         terminal.say(

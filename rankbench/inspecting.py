@@ -4,7 +4,6 @@ import json
 from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 from click import argument, option
@@ -13,10 +12,9 @@ from engine.support.errors import InputError, counted, some
 from rankbench.diversion import prints_diverted
 from rankbench.options import PATH, POSITIVE
 from rankbench.terminal import note, say, show_table
-
-if TYPE_CHECKING:
-    from evaluation.setup.contents import DocumentEntry, WordEntry
-    from evaluation.setup.inspection import Summary
+lazy from evaluation.setup.contents import DocumentEntry, WordEntry
+lazy from evaluation.setup.inspection import Summary, inspections
+lazy from evaluation.setup.law_plots import write_plots
 
 _POSITIONS_SHOWN = 12
 _TEXT_SHOWN = 400
@@ -52,9 +50,6 @@ def inspect(
     COLLECTION may also be an index's folder. Given a config, it shows what `run` sees: its
     analysis, and the judgments made in the browser.
     """
-    from evaluation.setup.contents import DocumentEntry, WordEntry
-    from evaluation.setup.inspection import Summary, inspections
-
     if term is not None and document is not None:
         raise InputError("Give --term or --document, and not both.")
     changes = {key: value for key, value in analysis.items() if value is not None}
@@ -70,8 +65,6 @@ def inspect(
         else:
             entries = [each.summary() for each in (first, *others)]
         if out:
-            from evaluation.setup.law_plots import write_plots  # Matplotlib is slow to import
-
             files = write_plots(first.contents, out, first.collection.about.notice)
             note(f"Wrote {', '.join(files)} to {out}")
     for number, entry in enumerate(entries):
@@ -93,7 +86,7 @@ def _show_facts(facts: Mapping[str, str]) -> None:
         say(f"{label:{width}}  {fact}")
 
 
-def _show_summary(summary: "Summary") -> None:
+def _show_summary(summary: Summary) -> None:
     say(f"{summary.heading}\n")
     _show_facts(summary.facts)
     for problem in summary.problems:
@@ -111,7 +104,7 @@ def _show_rows(header: list[str], rows: list[list[str]], most: int, left: tuple[
         note(f"And {len(rows) - most:,} more. For all of them, add -k {len(rows)}.")
 
 
-def _show_word(entry: "WordEntry", size: int, most: int) -> None:
+def _show_word(entry: WordEntry, size: int, most: int) -> None:
     if entry.term is None:
         say(f"'{entry.word}' is a stop word here. For its postings, add --stopwords none.")
         return
@@ -137,7 +130,7 @@ def _show_word(entry: "WordEntry", size: int, most: int) -> None:
     _show_rows(["Document", "tf", "Positions"], rows, most, left=(0, 2))
 
 
-def _show_document(entry: "DocumentEntry", most: int) -> None:
+def _show_document(entry: DocumentEntry, most: int) -> None:
     facts = {"Document": entry.document}
     for name, value in entry.fields.items():
         text = ", ".join(filter(None, value)) if isinstance(value, list) else value

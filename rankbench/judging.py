@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 from click import argument, option
@@ -11,10 +10,13 @@ from click import argument, option
 from engine.support.errors import counted
 from rankbench import terminal
 from rankbench.options import PATH, chosen_config
-
-if TYPE_CHECKING:
-    from evaluation.collection.history import Pair
-    from evaluation.judging.model_grading import ModelGrading
+lazy from engine.support.extras import require_extra
+lazy from evaluation.collection.checks import document_warnings, outdated_grades
+lazy from evaluation.collection.history import Pair
+lazy from evaluation.config.config import Config
+lazy from evaluation.judging import model_grading, sheet
+lazy from evaluation.judging.model_grading import ModelGrading, pairs_to_assess, store_of
+lazy from rankbench.web import app
 
 _PROGRESS_STEPS = 50
 
@@ -26,14 +28,8 @@ _PROGRESS_STEPS = 50
 @option("--host", default="127.0.0.1", help="Any address but loopback needs an access token.")
 def serve(config: Path | None, collection: str | None, port: int, host: str) -> None:
     """Search, compare and judge in the browser."""
-    from engine.support.extras import require_extra
-
     for module in ("flask", "waitress"):
         require_extra("web", module, "rankbench serve")
-    from evaluation.collection.checks import document_warnings
-    from evaluation.config.config import Config
-    from rankbench.web import app
-
     loaded = Config.load(chosen_config(config), collection)
     terminal.note(f"Reading and indexing {loaded.collection.name}")
     terminal.warn(document_warnings(loaded.collection))
@@ -52,10 +48,6 @@ def pool(
     config: Path | None, collection: str | None, out: Path, qrels: Path | None, assessor: str | None
 ) -> None:
     """Write the documents to judge as a spreadsheet."""
-    from evaluation.collection.checks import outdated_grades
-    from evaluation.config.config import Config
-    from evaluation.judging import model_grading, sheet
-
     if assessor and not qrels:
         raise click.UsageError("--assessor goes with --qrels.")
     loaded = Config.load(chosen_config(config), collection)
@@ -85,9 +77,6 @@ def pool(
 @option("--retry", is_flag=True, help="Ask again where a reply was not a grade.")
 def assess(config: Path | None, collection: str | None, limit: int | None, retry: bool) -> None:
     """Have the config's assessors grade the pool."""
-    from evaluation.config.config import Config
-    from evaluation.judging.model_grading import ModelGrading, pairs_to_assess, store_of
-
     loaded = Config.load(chosen_config(config), collection)
     if limit != 0:
         for assessor in loaded.assessors.values():
@@ -109,7 +98,7 @@ def assess(config: Path | None, collection: str | None, limit: int | None, retry
                 terminal.say(f"{name}: {' '.join(grading.summary(pairs))}")
 
 
-def _grade_with_progress(grading: "ModelGrading", pairs: Sequence["Pair"]) -> None:
+def _grade_with_progress(grading: ModelGrading, pairs: Sequence[Pair]) -> None:
     step, shown = max(1, len(pairs) // _PROGRESS_STEPS), 0
     with terminal.progress() as progress:
         for done in grading.grade(pairs):

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import click
 
+lazy from evaluation.collection.bundled import DEFAULT_CONFIG, QUICK_START
+
 PATH = click.Path(path_type=Path)
 POSITIVE = click.IntRange(min=1, max=2**31 - 1)
 ORDER = click.Choice(["score", "distance", "rank"], case_sensitive=False)
@@ -11,7 +13,5 @@ SCHEDULER = click.option("--scheduler", metavar="ADDRESS", help="A Dask schedule
 
 
 def chosen_config(given: Path | None) -> Path:
-    from evaluation.collection.bundled import DEFAULT_CONFIG, QUICK_START
-
     default = (given or Path()) / DEFAULT_CONFIG
     return default if default.is_file() else given or QUICK_START

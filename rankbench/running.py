@@ -3,18 +3,20 @@
 import sys
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 from click import argument, option
 
 from rankbench import terminal
 from rankbench.options import PATH, POSITIVE, SCHEDULER, chosen_config
-
-if TYPE_CHECKING:
-    from evaluation.results.preview import Preview
-    from evaluation.results.results import Results
-    from evaluation.results.suite import Suite
+lazy from engine.support.cache import cache_is_temporary
+lazy from evaluation import run_experiment
+lazy from evaluation.collection.bundled import DEFAULT_CONFIG
+lazy from evaluation.report.file_names import file_names
+lazy from evaluation.results.preview import Preview
+lazy from evaluation.results.results import Results
+lazy from evaluation.results.suite import Suite
+lazy from evaluation.results.winner import WINNER
 
 
 @click.command()
@@ -42,9 +44,6 @@ def run(
 
     CONFIG is a YAML file: by default rankbench.yaml if there is one, and else the quick start.
     """
-    from engine.support.cache import cache_is_temporary
-    from evaluation import run_experiment
-
     config = chosen_config(config)
     on_collection = f"-{Path(collection).stem.replace(':', '-')}" if collection else ""
     out = out or Path("results", _experiment_name(config) + on_collection)
@@ -70,15 +69,12 @@ def run(
         sys.exit(1)
 
 
-def _note_unmet(results: "Results | Preview | Suite") -> None:
+def _note_unmet(results: Results | Preview | Suite) -> None:
     for complaint in results.unmet:
         terminal.note(f"Expectation not met: {complaint}")
 
 
-def _note_winners_kept(results: "Results | Preview | Suite", out: Path) -> None:
-    from evaluation.report.file_names import file_names
-    from evaluation.results.winner import WINNER
-
+def _note_winners_kept(results: Results | Preview | Suite, out: Path) -> None:
     files = [out / WINNER]
     if isinstance(results, Mapping):
         stems = file_names(results)
@@ -94,6 +90,4 @@ def _note_winners_kept(results: "Results | Preview | Suite", out: Path) -> None:
 
 def _experiment_name(config: Path) -> str:
     """Each folder's default config has the same name, so the folder's name tells them apart."""
-    from evaluation.collection.bundled import DEFAULT_CONFIG
-
     return (config.name == DEFAULT_CONFIG and config.parent.name.strip(".")) or config.stem

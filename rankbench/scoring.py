@@ -3,7 +3,7 @@
 import json
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 from click import argument, option
@@ -12,9 +12,12 @@ from engine.support.errors import InputError, counted, some
 from rankbench import terminal
 from rankbench.diversion import prints_diverted
 from rankbench.options import ORDER, PATH, POSITIVE
-
-if TYPE_CHECKING:
-    from evaluation.experiment.leaderboard import Leaderboard
+lazy from evaluation import Results, Statistics, compare
+lazy from evaluation.experiment.leaderboard import Leaderboard, leaderboard
+lazy from evaluation.measures.names import DEFAULT_MEASURES, parse_measures
+lazy from evaluation.report import tables
+lazy from evaluation.results.folder import write_results
+lazy from evaluation.trec_eval import output
 
 
 @click.command("eval")
@@ -60,10 +63,6 @@ def evaluate(
     JUDGMENTS is a file of them, or a collection. A folder among the RUNS makes a leaderboard, in
     which a run that cannot be scored gets a row with its error. The exit status is then 1.
     """
-    from evaluation import Results, Statistics, compare
-    from evaluation.experiment.leaderboard import Leaderboard, leaderboard
-    from evaluation.measures.names import DEFAULT_MEASURES, parse_measures
-
     if as_json + as_csv + (explain is not None) > 1:
         raise InputError("Each of --explain, --json and --csv is the whole output, so give one.")
     with prints_diverted():
@@ -74,8 +73,6 @@ def evaluate(
         results = scored.results if isinstance(scored, Leaderboard) else scored
         terminal.warn(scored.warnings)
         if out and results:
-            from evaluation.results.folder import write_results
-
             files = scored.files if isinstance(scored, Leaderboard) else runs
             write_results(results, out, runs=False, inputs=[Path(judgments), *files])
             terminal.note(f"Wrote {out / 'report.html'}")
@@ -94,9 +91,7 @@ def evaluate(
         sys.exit(1)
 
 
-def _show_leaderboard(board: "Leaderboard", per_topic: bool, as_csv: bool) -> None:
-    from evaluation.report import tables
-
+def _show_leaderboard(board: Leaderboard, per_topic: bool, as_csv: bool) -> None:
     by_topic = tables.per_topic(board.results) if per_topic and board.results else None
     if as_csv:
         terminal.say((by_topic or board.table()).csv().replace("\r\n", "\n").rstrip())
@@ -122,8 +117,6 @@ def _show_leaderboard(board: "Leaderboard", per_topic: bool, as_csv: bool) -> No
 @option("-R", "qrels_format", default="qrels", hidden=True)
 def trec_eval(no_summary: bool, z_scores: str | None, qrels_format: str, **options: Any) -> None:
     """Score a run as trec_eval 9 does, with its flags."""
-    from evaluation.trec_eval import output
-
     if z_scores or qrels_format != "qrels":
         raise InputError("trec_eval's z-score and preference measures are unsupported.")
     sys.stdout.writelines(

@@ -4,7 +4,6 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 from click import argument, option
@@ -13,11 +12,18 @@ from engine.support.errors import InputError, counted, shortened, some
 from rankbench import terminal
 from rankbench.diversion import prints_diverted
 from rankbench.options import PATH, POSITIVE, chosen_config
-
-if TYPE_CHECKING:
-    from engine.search.display import Result
-    from engine.search.index import Index
-    from engine.stages.contract import System
+lazy import evaluation
+lazy from engine import Index, Retriever
+lazy from engine.search import display
+lazy from engine.search.display import Result
+lazy from engine.search.typed import TypedQuery
+lazy from engine.stages.contract import System
+lazy from engine.syntax.parsing import QueryError
+lazy from engine.text.matching import topic_with
+lazy from evaluation.collection.bundled import DEFAULT_CONFIG
+lazy from evaluation.config.config import Config
+lazy from evaluation.experiment.loading import load_system, searcher_of
+lazy from evaluation.results.saved import saved_folder
 
 _PLAIN_OFFER = "To search for plain words, add --plain."
 _COLUMN_WIDTH = 60
@@ -47,11 +53,6 @@ def search(
     as_json: bool,
 ) -> None:
     """Search with BM25, or with a config's system: by default, of rankbench.yaml."""
-    from engine.search import display
-    from engine.search.typed import TypedQuery
-    from engine.syntax.parsing import QueryError
-    from engine.text.matching import topic_with
-
     with prints_diverted():
         searcher = _searcher(folder, collection, config, system, depth)
         topic = topic_with(query, searcher.topics)
@@ -103,10 +104,8 @@ def search(
     terminal.show_table(["Rank", "Id", "Score", "Document"], rows, left=(1, 3))
 
 
-def _details(index: "Index", result: "Result") -> list[str]:
+def _details(index: Index, result: Result) -> list[str]:
     """A line for its stored columns and one for its best passage, if it has them."""
-    from engine.search import display
-
     lines = []
     if columns := display.column_texts(index, result.stored_id):
         cells = (f"{name}: {shortened(value, _COLUMN_WIDTH)}" for name, value in columns.items())
@@ -120,18 +119,14 @@ def _details(index: "Index", result: "Result") -> list[str]:
 
 @dataclass(frozen=True)
 class _Searched:
-    system: "System"
-    index: "Index"
+    system: System
+    index: Index
     topics: Mapping[str, str]
 
 
 def _searcher(
     folder: Path | None, collection: str | None, config: Path | None, system: str | None, depth: int
-) -> "_Searched":
-    import evaluation  # its names load when they are used, which --index alone never does
-    from engine import Index, Retriever
-    from evaluation.collection.bundled import DEFAULT_CONFIG
-
+) -> _Searched:
     # On Windows, nothing has expanded this command's arguments.
     folder, config = folder and folder.expanduser(), config and config.expanduser()
     if collection and collection.startswith("~"):
@@ -165,10 +160,6 @@ def save(
     replace_documents: bool,
 ) -> None:
     """Save a system, such as a winner.yaml's, with its index and its files as one folder."""
-    from evaluation.config.config import Config
-    from evaluation.experiment.loading import load_system, searcher_of
-    from evaluation.results.saved import saved_folder
-
     if saved_folder(config):
         searcher = load_system(config, system, index, collection).current()
     else:

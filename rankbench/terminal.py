@@ -6,19 +6,20 @@ import sys
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
+lazy from rich import progress as bars
+lazy from rich.console import Console
 
 from engine.support.errors import counted
-
-if TYPE_CHECKING:
-    from evaluation.experiment.runner import Progress
-    from evaluation.report.against import Against
-    from evaluation.report.table import Table
-    from evaluation.results.preview import Preview
-    from evaluation.results.results import Results
-    from evaluation.results.suite import Suite
+lazy from evaluation.experiment.runner import Progress
+lazy from evaluation.report import tables
+lazy from evaluation.report.against import Against
+lazy from evaluation.report.table import MARKS, Table
+lazy from evaluation.report.worked_example import working
+lazy from evaluation.results.preview import Preview
+lazy from evaluation.results.results import Results
+lazy from evaluation.results.suite import Suite
 
 WIDTH = 100
 _MOST_ROWS, _MOST_NOTES, _MOST_CHANGES = 10, 2, 5
@@ -58,9 +59,7 @@ def show_table(
         say("  ".join(cells).rstrip())
 
 
-def show(table: "Table") -> None:
-    from evaluation.report.table import MARKS
-
+def show(table: Table) -> None:
     if table.rows:
         say()
         texts = [column for column, numeric in enumerate(table.is_numeric) if not numeric]
@@ -75,10 +74,8 @@ def _say_wrapped(text: str) -> None:
         say(textwrap.fill(line, width, break_long_words=False, break_on_hyphens=False))
 
 
-def show_summary(results: "Results | Preview | Suite") -> None:
+def show_summary(results: Results | Preview | Suite) -> None:
     """One screen: the leading systems in order, and the verdict."""
-    from evaluation.results.preview import Preview
-
     if isinstance(results, Preview):
         _show_preview(results)
         return
@@ -96,11 +93,8 @@ def show_summary(results: "Results | Preview | Suite") -> None:
         _show_against(results.against, [results.against.table(_MOST_CHANGES)])
 
 
-def show_results(results: "Results | Preview | Suite", per_topic: bool = False) -> None:
+def show_results(results: Results | Preview | Suite, per_topic: bool = False) -> None:
     """Every system and table, and the whole verdict."""
-    from evaluation.report import tables
-    from evaluation.results.preview import Preview
-
     if isinstance(results, Preview):
         _show_preview(results)
         return
@@ -122,16 +116,14 @@ def show_results(results: "Results | Preview | Suite", per_topic: bool = False) 
         _show_against(results.against, [results.against.worse_topics(), results.against.table()])
 
 
-def _show_against(against: "Against", tables: list["Table"]) -> None:
+def _show_against(against: Against, tables: list[Table]) -> None:
     for table in tables:
         show(table)
     say()
     _say_wrapped(" ".join([against.headline, *against.remarks]))
 
 
-def _show_tables(results: "Results", per_topic: bool) -> None:
-    from evaluation.report import tables
-
+def _show_tables(results: Results, per_topic: bool) -> None:
     if per_topic:
         show(tables.per_topic(results))
     show(tables.effectiveness(results, results.ranking))
@@ -144,7 +136,7 @@ def _show_tables(results: "Results", per_topic: bool) -> None:
     show(tables.cost(results))
 
 
-def _show_preview(preview: "Preview") -> None:
+def _show_preview(preview: Preview) -> None:
     say(preview.summary)
     if preview.topics:
         for table in preview.tables():
@@ -152,9 +144,7 @@ def _show_preview(preview: "Preview") -> None:
     say(f"\n{preview.next_step}")
 
 
-def show_working(results: "Results", topic: str) -> None:
-    from evaluation.report.worked_example import working
-
+def show_working(results: Results, topic: str) -> None:
     # All are worked out first, so that an error comes before any output.
     steps = [step for system in results.systems for step in working(results, system, topic)]
     for step in steps:
@@ -167,14 +157,11 @@ def show_working(results: "Results", topic: str) -> None:
 
 
 @contextmanager
-def progress() -> Iterator["Progress"]:
+def progress() -> Iterator[Progress]:
     """A bar on a terminal, and otherwise a line per step."""
     if not sys.stderr.isatty():
         yield lambda step, done, total: note(f"[{done + 1}/{total}] {step}")
         return
-    from rich import progress as bars
-    from rich.console import Console
-
     step_column = bars.TextColumn("{task.description}", markup=False)
     columns = (bars.BarColumn(), bars.TimeElapsedColumn(), step_column)
     with bars.Progress(*columns, console=Console(stderr=True), transient=True) as bar:

@@ -12,6 +12,10 @@ from engine import Index, InputError
 from engine.text.wordnet import wordnet
 from rankbench.cli import main
 
+# Hugging Face's client hands this to epoll, which takes no more than some 24 days.
+if int(os.environ.get("HF_HUB_ETAG_TIMEOUT", 0)) > 86_400:
+    os.environ["HF_HUB_ETAG_TIMEOUT"] = "86400"
+
 settings.register_profile(
     "seeded",
     derandomize=True,

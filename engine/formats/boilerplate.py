@@ -8,12 +8,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+
+lazy from selectolax.lexbor import LexborNode
 
 from engine.formats.html_blocks import HEADINGS
-
-if TYPE_CHECKING:
-    from selectolax.lexbor import LexborNode
 
 _MAIN = "main,[role=main]"
 _NAVIGATION = ",".join(

@@ -34,7 +34,7 @@ class Docx(Page):
             return False
         try:
             return "word/document.xml" in zipfile.ZipFile(io.BytesIO(file.data())).namelist()
-        except (zipfile.BadZipFile, ValueError, NotImplementedError):
+        except zipfile.BadZipFile, ValueError, NotImplementedError:
             return False
 
     def content(self, file: File) -> Content:

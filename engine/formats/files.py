@@ -14,6 +14,8 @@ from functools import cached_property
 from pathlib import Path, PurePath
 from typing import IO, Any, Self
 
+lazy import webencodings
+
 from engine.support import limits
 from engine.support.errors import InputError
 
@@ -81,8 +83,6 @@ class File:
 
     def pieces(self) -> Iterator[str]:
         """The text, a piece at a time, with "\\n" for every kind of line end."""
-        import webencodings
-
         try:
             fallback = webencodings.Encoding(self.encoding, codecs.lookup(self.encoding))
             "".encode(self.encoding)  # refuses codecs that are not for text, such as zip

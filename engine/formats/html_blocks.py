@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
+
+lazy from selectolax.lexbor import LexborNode
 
 from engine.formats.outline import Block, PageText
-
-if TYPE_CHECKING:
-    from selectolax.lexbor import LexborNode
 
 HEADINGS = "h1,h2,h3,h4,h5,h6"
 _HEADING_LEVELS = {tag: level for level, tag in enumerate(HEADINGS.split(","), 1)}

@@ -5,6 +5,8 @@ from collections import defaultdict
 from contextlib import closing
 from typing import Any
 
+lazy import pypdfium2
+
 from engine.formats.files import File, check_record
 from engine.formats.outline import Block, PageText
 from engine.formats.pages import Content, Page
@@ -24,8 +26,6 @@ class Pdf(Page):
         return next(file.chunks(), b"").startswith(b"%PDF-")
 
     def content(self, file: File) -> Content:
-        import pypdfium2
-
         pages, size = [], 0
         try:
             with closing(pypdfium2.PdfDocument(file.data())) as pdf:

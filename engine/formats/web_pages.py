@@ -5,15 +5,14 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter
-from typing import TYPE_CHECKING
+
+lazy from markdown_it import MarkdownIt
+lazy from selectolax.lexbor import LexborHTMLParser
 
 from engine.formats.boilerplate import remove_boilerplate
 from engine.formats.files import File, check_record
 from engine.formats.html_blocks import HEADINGS, flat_text, page_text_of
 from engine.formats.pages import Content, Link, Page, whole_text
-
-if TYPE_CHECKING:
-    from selectolax.lexbor import LexborHTMLParser
 
 _NOT_TEXT = ["script", "style", "template", "noscript", "svg"]
 _TURNS_THE_PAGE = "[rel~=next],[rel~=prev],[rel~=up],[rel~=home]"
@@ -75,8 +74,6 @@ class Markdown(Page):
 
 def _rendered(markdown: File) -> tuple[str, str]:
     """Its HTML, and the title in any front matter."""
-    from markdown_it import MarkdownIt
-
     text, title = whole_text(markdown), ""
     if matter := re.match(r"\s*---[ ]*\n(\w+:.*?\n)---[ ]*\n", text, re.DOTALL):
         text = text[matter.end() :]
@@ -141,8 +138,6 @@ def _markup(file: File) -> str | bytes:
 
 
 def _parsed(html: str | bytes, file: File) -> LexborHTMLParser:
-    from selectolax.lexbor import LexborHTMLParser
-
     page = LexborHTMLParser(html, encoding=True)
     try:
         page.raw_html.decode()

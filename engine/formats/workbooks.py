@@ -6,6 +6,9 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
+lazy import openpyxl
+lazy from openpyxl.utils.escape import unescape
+
 from engine.formats.cells import as_text
 from engine.formats.contract import TABLES, Format, Reading, Record
 from engine.formats.files import File, LimitError
@@ -72,8 +75,6 @@ def _read(file: File) -> tuple[dict[str, list[Row]], dict[str, str]]:
 
 
 def _sheets(file: File, as_values: bool) -> Iterator[tuple[str, list[Any]]]:
-    import openpyxl
-
     book = openpyxl.load_workbook(io.BytesIO(file.data()), read_only=True, data_only=as_values)
     for sheet in book.worksheets:
         sheet.reset_dimensions()  # some programs state them wrongly
@@ -82,8 +83,6 @@ def _sheets(file: File, as_values: bool) -> Iterator[tuple[str, list[Any]]]:
 
 def _texts(rows: list[Any]) -> list[Row]:
     """The rows that are not empty, all of one width."""
-    from openpyxl.utils.escape import unescape  # Excel writes a carriage return as _x000D_
-
     width = max(map(len, rows), default=0)
     texts = ([as_text(unescape(as_text(cell.value) or "")) or "" for cell in row] for row in rows)
     return [

@@ -38,7 +38,7 @@ def _root(file: File) -> ElementTree.Element:
     except ElementTree.ParseError as error:
         reason = error.msg.partition(":")[0]
         raise file.error(error.position[0], f"this is not valid XML ({reason})") from None
-    except (ValueError, LookupError):  # an encoding that the parser lacks
+    except ValueError, LookupError:  # an encoding that the parser lacks
         raise file.undecodable(None) from None
 
 

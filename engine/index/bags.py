@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from engine.support.arrays import Floats, Ints, totals
-from engine.support.lazy import lazy
 
 
 @dataclass(eq=False)
@@ -21,31 +21,31 @@ class Bags:
     count_characters: Callable[[], Floats]
     known_length: Floats | None = None
 
-    @lazy
+    @cached_property
     def length(self) -> Floats:
         """The number of terms in each text, with repeats and without stop words."""
         if self.known_length is not None:
             return self.known_length
         return totals(self.documents, self.counts, self.size)
 
-    @lazy
+    @cached_property
     def distinct(self) -> Floats:
         """The number of different terms in each text."""
         return totals(self.documents, self.counts > 0, self.size)
 
-    @lazy
+    @cached_property
     def max_tf(self) -> Floats:
         """How often each text holds its most frequent term."""
         most = np.zeros(self.size, dtype=self.counts.dtype)
         np.maximum.at(most, self.documents, self.counts)
         return most.astype(np.float64)
 
-    @lazy
+    @cached_property
     def full_length(self) -> Floats:
         """The number of words in each text, stop words included."""
         return self.count_words()
 
-    @lazy
+    @cached_property
     def characters(self) -> Floats:
         return self.count_characters()
 

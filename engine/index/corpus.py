@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import polars as pl
 
@@ -17,7 +17,6 @@ from engine.support.keeping import Keeper
 from engine.support.workers import Workers
 from engine.text.analysis import Analysis
 
-Derived = TypeVar("Derived")
 DEFAULT_ANALYSIS = Analysis()
 _VIEWS_KEPT = 4
 _CAPTION_LENGTH = 90
@@ -125,7 +124,9 @@ class Corpus:
             analysis, lambda: view_of(self.snapshot, analysis, self.keeps_views, workers)
         )
 
-    def derived(self, kind: str, key: Hashable, make: Callable[[], Derived], most: int) -> Derived:
+    def derived[Derived](
+        self, kind: str, key: Hashable, make: Callable[[], Derived], most: int
+    ) -> Derived:
         """Keeps the `most` latest of each kind of thing that is worked out from the documents."""
         if kind not in self._derived:
             self._derived.setdefault(kind, Keeper(most))

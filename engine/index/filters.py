@@ -42,7 +42,7 @@ class Filter:
     conditions: tuple[tuple[str, tuple[str | Range, ...]], ...]
 
     @classmethod
-    def of(cls, value: Any) -> "Filter":
+    def of(cls, value: Any) -> Filter:
         """From "brand=Bodum; price=20..50", a list of such, or a mapping from columns.
 
         In a mapping, a tuple is a range and a list has several values.
@@ -103,7 +103,7 @@ def _conditions(given: Any) -> list[str | Range]:
     return [Range(low, high) if is_range else text]
 
 
-def _column(index: Corpus, name: str) -> "_Column":
+def _column(index: Corpus, name: str) -> _Column:
     names = ["id", *index.columns, *index.fields]
     if name not in names:
         raise FilterError(f"There is no column '{name}' to filter by. {suggestion(name, names)}")

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import scipy
+lazy from scipy import sparse
 
 from engine.index.postings import Postings
 from engine.index.shard import Shard
@@ -30,7 +30,7 @@ def vectors_of(
     pieces = list(results_of(tasks, threads, workers))
     sizes, terms, values = map(np.concatenate, zip((nothing,) * 3, *pieces, strict=True))
     rows: Any = (values, terms, starts_of(sizes))
-    vectors = scipy.sparse.csr_array(rows, shape=(len(documents), len(view.terms)))
+    vectors = sparse.csr_array(rows, shape=(len(documents), len(view.terms)))
     if len(found) <= 1:
         return vectors
     return vectors[np.argsort(np.concatenate([places for _, places, _ in found]))]

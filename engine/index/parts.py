@@ -24,11 +24,11 @@ class Part(NamedTuple):
         has_term = self.terms >= 0
         return self.words[has_term], self.terms[has_term]
 
-    def with_terms(self, numbers: Ints) -> "Part":
+    def with_terms(self, numbers: Ints) -> Part:
         """With `numbers[term]` for each term."""
         return self._replace(terms=_renumbered(self.terms, numbers))
 
-    def with_documents(self, numbers: Ints) -> "Part":
+    def with_documents(self, numbers: Ints) -> Part:
         return self._replace(numbers=_renumbered(self.numbers, numbers))
 
     @property

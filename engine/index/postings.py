@@ -1,6 +1,7 @@
 """The statistics that a formula reads."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -9,19 +10,18 @@ from engine.index.bags import Bags
 from engine.index.shard import Shard
 from engine.index.statistics import Statistics
 from engine.support.arrays import Floats, Ints, totals
-from engine.support.lazy import lazy
 
 
-def _statistic(compute: Callable[["Postings"], Floats]) -> "lazy[Floats]":
+def _statistic(compute: Callable[[Postings], Floats]) -> cached_property[Floats]:
     """Computed on first use, and read-only, since all the settings of a grid share it."""
 
-    def read_only(postings: "Postings") -> Floats:
+    def read_only(postings: Postings) -> Floats:
         values = compute(postings)
         values.setflags(write=False)
         return values
 
     read_only.__doc__ = compute.__doc__
-    return lazy(read_only)
+    return cached_property(read_only)
 
 
 class Postings:
@@ -134,8 +134,8 @@ class Postings:
         """The mean number of different terms in a document."""
         return self._statistics.postings / max(self.N, 1)
 
-    @lazy
-    def fields(self) -> dict[str, "Postings"]:
+    @cached_property
+    def fields(self) -> dict[str, Postings]:
         """For documents: the same pairs, counted in each field alone. There, tf may be 0."""
         pairs = self._terms, self.documents, self._counts
         if self._shard is None:
@@ -146,7 +146,7 @@ class Postings:
             return {name: Postings.of_pairs(shard, *pairs) for name, shard in shards}
         return {name: Postings.of_terms(shard, self._terms) for name, shard in shards}
 
-    def norm(self, weight: Callable[["Postings"], Floats]) -> Floats:
+    def norm(self, weight: Callable[[Postings], Floats]) -> Floats:
         """The Euclidean length of the text's vector: `weight` of all its terms, not only these.
 
         The documents' norms are kept, so pass an equal `weight` each time and not a new lambda.
@@ -156,5 +156,5 @@ class Postings:
         norms = shard.derived(weight, lambda: Postings.of_all(shard)._norms(weight))
         return norms.take(self.documents)
 
-    def _norms(self, weight: Callable[["Postings"], Floats]) -> Floats:
+    def _norms(self, weight: Callable[[Postings], Floats]) -> Floats:
         return np.sqrt(totals(self.documents, weight(self) ** 2, self._bags.size))

@@ -2,12 +2,13 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import chain
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 import polars as pl
-import scipy
+lazy from scipy import sparse
 
 from engine.index.bags import Bags
 from engine.index.forward import Weighting, vectors_of
@@ -20,7 +21,6 @@ from engine.index.wordings import Wordings, counted, terms_of_words
 from engine.support import limits
 from engine.support.arrays import Floats, Ints, owners, rows_of, starts_of, totals
 from engine.support.errors import InputError
-from engine.support.lazy import lazy
 from engine.support.matrices import Matrix
 from engine.support.workers import Workers
 from engine.text import words
@@ -137,7 +137,7 @@ class Queries:
     def __len__(self) -> int:
         return len(self.topics)
 
-    @lazy
+    @cached_property
     def texts(self) -> list[str]:
         return list(map(_evenly_spaced, self.given_texts))
 
@@ -166,7 +166,7 @@ class Queries:
             return False
         return bool(self.starts[query] == self.starts[query + 1])  # feedback may have added terms
 
-    @lazy
+    @cached_property
     def special_cases(self) -> list[int]:
         """The queries that use syntax or have only stop words."""
         starts = self.starts.tolist()
@@ -177,7 +177,7 @@ class Queries:
             or (starts[query] == starts[query + 1] and self.has_only_stop_words(query))
         ]
 
-    @lazy
+    @cached_property
     def usual_cases(self) -> Self:
         """A batch of the others. It is kept, so that the settings of a grid share its postings."""
         return self.only(sorted(set(range(len(self))) - set(self.special_cases)))
@@ -189,11 +189,11 @@ class Queries:
     def matrix(self, values: Floats | None = None) -> Any:
         """A sparse matrix of queries by terms, holding `values` or else the weights."""
         rows: Any = (self.weights if values is None else values, self.terms, self.starts)
-        return scipy.sparse.csr_array(rows, shape=(len(self), len(self.names)))
+        return sparse.csr_array(rows, shape=(len(self), len(self.names)))
 
     def reweighted(self, matrix: Any) -> Self:
         """The queries with the terms and weights of a sparse matrix. Weights up to 0 drop out."""
-        kept = scipy.sparse.csr_array(matrix.multiply(matrix > 0))
+        kept = sparse.csr_array(matrix.multiply(matrix > 0))
         kept.eliminate_zeros()
         kept.sort_indices()
         starts, terms = kept.indptr.astype(np.int64), kept.indices.astype(np.int64)
@@ -201,7 +201,7 @@ class Queries:
             self, starts=starts, terms=terms, counts=np.ones_like(terms), boosts=kept.data
         )
 
-    @lazy
+    @cached_property
     def own_postings(self) -> Postings:
         """A pair for each entry."""
         # Not `self` in the lambdas: that cycle would keep every posting's statistics alive.
@@ -222,7 +222,7 @@ class Queries:
         own = phrases and phrases._replace(by_shard=[phrases.by_shard[shard]])
         return ShardQueries(self.starts, self.terms, scope, self.view.shards[shard], own)
 
-    @lazy
+    @cached_property
     def _in_only_shard(self) -> ShardQueries:
         """It is kept, so that the settings of a grid share its postings."""
         return ShardQueries(self.starts, self.terms, self.scope, self.view.shards[0], self.phrases)
@@ -232,11 +232,11 @@ class Queries:
 
         Only the documents that have a share are read.
         """
-        shares = scipy.sparse.csr_array(shares)
+        shares = sparse.csr_array(shares)
         used, columns = np.unique(shares.indices, return_inverse=True)
         rows: Any = (shares.data, columns, shares.indptr)
         vectors = vectors_of(self.view, used, weight, self.workers)
-        return scipy.sparse.csr_array(rows, shape=(shares.shape[0], len(used))) @ vectors
+        return sparse.csr_array(rows, shape=(shares.shape[0], len(used))) @ vectors
 
 
 def check_length(topic: str, text: str) -> None:

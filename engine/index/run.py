@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -10,7 +10,6 @@ import polars as pl
 
 from engine.support.arrays import Bools, Floats, Ints, among, owners, places, rows_of, starts_of
 from engine.support.ids import normalised, trec_form
-from engine.support.lazy import lazy
 from engine.support.numbering import numbered, numbers_in
 from engine.text.matching import matched_numbers
 
@@ -89,7 +88,7 @@ class Run(Mapping[str, list[Hit]]):
         ids = map(self.ids.item, documents.tolist()) if is_few else self.ids.gather(documents)
         if self.passage_of is None:
             return list(map(_hit_of_pair, zip(ids, scores.tolist(), strict=True)))
-        hits = list(map(_HitWithPassage, ids, scores.tolist()))
+        hits = list(map(_HitWithPassage, ids, scores.tolist(), strict=True))
         for hit in hits:
             hit.find_passage = partial(self.passage_of, topic, hit.id)
         return list(hits)
@@ -103,7 +102,7 @@ class Run(Mapping[str, list[Hit]]):
     def __repr__(self) -> str:
         return f"Run(topics={len(self)}, rows={len(self.scores)})"
 
-    @lazy
+    @cached_property
     def number_of(self) -> dict[str, int]:
         return {topic: number for number, topic in enumerate(self.topics)}
 
@@ -133,7 +132,7 @@ class Run(Mapping[str, list[Hit]]):
         """The length of the longest ranking."""
         return int(np.diff(self.starts).max(initial=0))
 
-    def without(self, hidden: "Run") -> Self:
+    def without(self, hidden: Run) -> Self:
         """Leaves out the documents that another run on the same topics has."""
         hidden = hidden.within(self.ids)
 
@@ -149,7 +148,7 @@ class Run(Mapping[str, list[Hit]]):
 
         return replace(rest, matches=other_matches)
 
-    def followed_by(self, other: "Run") -> "Run":
+    def followed_by(self, other: Run) -> Run:
         """Each topic's hits, and then those that only the other run has, with scores 1 apart."""
         first, other = Run.with_common_ids([self, other])
         rest, rankings = other.without(first), []
@@ -187,7 +186,7 @@ class Run(Mapping[str, list[Hit]]):
         return replace(self, documents=numbers, ids=distinct, from_index=False)
 
     @staticmethod
-    def with_common_ids(runs: Sequence["Run"]) -> Sequence["Run"]:
+    def with_common_ids(runs: Sequence[Run]) -> Sequence[Run]:
         """The runs, numbered by one table of ids in order."""
         if all(run.ids is runs[0].ids for run in runs):
             return runs
@@ -211,7 +210,7 @@ class Run(Mapping[str, list[Hit]]):
         )
 
     @classmethod
-    def joined(cls, runs: Sequence["Run"], topics: Sequence[str]) -> "Run":
+    def joined(cls, runs: Sequence[Run], topics: Sequence[str]) -> Run:
         """Takes each topic from the run that has it. The runs come from one index and ranker."""
         source_of = {topic: (run, number) for run in runs for number, topic in enumerate(run)}
         sources = [source_of[topic] for topic in topics]
@@ -226,7 +225,7 @@ class Run(Mapping[str, list[Hit]]):
         return replace(whole, matches=matches) if runs[0].matches else whole
 
     @classmethod
-    def spliced(cls, runs: Sequence["Run"]) -> "Run":
+    def spliced(cls, runs: Sequence[Run]) -> Run:
         """Takes topic i from run i. The runs have the same topics."""
         distinct = {id(run): run for run in runs}
         renumbered = dict(zip(distinct, cls.with_common_ids(list(distinct.values())), strict=True))

@@ -24,7 +24,7 @@ class Scope(NamedTuple):
     def is_everything(self) -> bool:
         return not len(self.allowed) and not len(self.groups)
 
-    def of_part(self, documents: Ints) -> "Scope":
+    def of_part(self, documents: Ints) -> Scope:
         """For these documents alone, numbered from 0."""
         allowed = self.allowed[documents] if len(self.allowed) else self.allowed
         groups = self.groups[documents] if len(self.groups) else self.groups

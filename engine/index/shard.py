@@ -1,11 +1,11 @@
 """A shard: the postings of some segments under one analysis. A search takes one at a time."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
-import scipy
+lazy from scipy import sparse
 
 from engine.index.bags import Bags, PostingLists
 from engine.index.parts import Part, lengths_of
@@ -17,7 +17,6 @@ from engine.index.terms import Terms
 from engine.support.arrays import Floats, Ints, gathered, owners, starts_of
 from engine.support.cache import Arrays
 from engine.support.keeping import Keeper
-from engine.support.lazy import lazy
 
 _DERIVED_KEPT = 16
 
@@ -52,7 +51,7 @@ class Shard:
 
     def with_lists(
         self, lists: PostingLists, statistics: Statistics, terms: Ints | None = None
-    ) -> "Shard":
+    ) -> Shard:
         """The same documents and lengths, with other postings for a formula to weigh."""
         shard = Shard(self.snapshot, self.own, statistics, terms)
         shard.lists, shard.bags = lists, self.bags
@@ -80,7 +79,7 @@ class Shard:
         documents = gathered(self.lists.documents, firsts, starts)
         return PostingLists(starts, documents, gathered(self.lists.counts, firsts, starts))
 
-    @lazy
+    @cached_property
     def parts(self) -> list[Part]:
         return [self.in_view(part) for part in self.own.parts()]
 
@@ -88,8 +87,8 @@ class Shard:
         """One of its own parts, with the view's numbers for the terms."""
         return part if self._terms is None else part.with_terms(self._terms)
 
-    @lazy
-    def by_field(self) -> dict[str, "Shard"]:
+    @cached_property
+    def by_field(self) -> dict[str, Shard]:
         """The same postings for each field, with a count of 0 where the field lacks the term."""
         shards = {}
         for field, statistics in self.statistics.fields.items():
@@ -123,7 +122,7 @@ class Shard:
         in_view = own_terms if self._terms is None else self._terms[own_terms]
         return starts, in_view, gathered(counts, firsts, starts)
 
-    @lazy
+    @cached_property
     def _forward(self) -> Any:
         def by_document() -> Arrays:
             matrix = self.matrix(self.lists.counts)
@@ -134,9 +133,7 @@ class Shard:
     def matrix(self, values: Any) -> Any:
         """A sparse matrix of its documents by its lists, from a value per posting."""
         columns: Any = (values, self.lists.documents, self.lists.starts)
-        return scipy.sparse.csc_array(
-            columns, shape=(self.size, len(self.lists.starts) - 1)
-        ).tocsr()
+        return sparse.csc_array(columns, shape=(self.size, len(self.lists.starts) - 1)).tocsr()
 
     def _lasting(self, name: str, make: Callable[[], Arrays]) -> Any:
         """Arrays as large as the postings. They are mapped from the cache, if those are."""

@@ -1,6 +1,7 @@
 """What one shard needs of a batch of queries. It is small enough to send to a worker."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,6 @@ from engine.index.scope import Scope
 from engine.index.shard import Shard
 from engine.index.statistics import Statistics
 from engine.support.arrays import Ints
-from engine.support.lazy import lazy
 
 
 class Phrases(NamedTuple):
@@ -36,7 +36,7 @@ class ShardQueries:
     phrases: Phrases | None = None
     """With this shard's postings alone."""
 
-    @lazy
+    @cached_property
     def shard(self) -> Shard:
         """The one in which `terms` have their lists."""
         if self.phrases is None:
@@ -49,7 +49,7 @@ class ShardQueries:
         )
         return self.whole_shard.with_lists(lists, self.phrases.statistics)
 
-    @lazy
+    @cached_property
     def postings(self) -> tuple[Postings, Ints]:
         """Those of the batch's distinct terms, and each entry's number among those terms."""
         if len(self.starts) == 2:  # a query has each term once

@@ -2,17 +2,14 @@
 
 import operator
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
 
 from engine.methods.sending import packed, unpacked
 from engine.support.cache import SharedCache
 from engine.support.workers import Workers
 from engine.support.workers import workers as local_workers
 
-Result = TypeVar("Result")
 
-
-def results_of(
+def results_of[Result](
     tasks: Iterable[tuple[int, Callable[[], Result]]], threads: int | None, workers: Workers | None
 ) -> Iterator[Result]:
     """In order. Each task comes with its shard's number, and is taken only when it can start.
@@ -29,7 +26,7 @@ def results_of(
             yield from team.map(operator.call, (task for _, task in tasks))
 
 
-def _on_worker(sent: tuple[SharedCache, bytes]) -> Result:  # type: ignore[type-var]
+def _on_worker[Result](sent: tuple[SharedCache, bytes]) -> Result:  # type: ignore[type-var]
     cache, task = sent
     cache.join()
     result: Result = unpacked(task)()

@@ -1,6 +1,5 @@
 """Divides an index into shards, works out each one's terms, and joins those into a view."""
 
-import os
 import pickle
 import time
 import uuid
@@ -23,6 +22,7 @@ from engine.support.cache import SharedCache, cache_is_temporary, engine_hash
 from engine.support.disk import DiskError
 from engine.support.hashes import value_hash
 from engine.support.numbering import numbered_together
+from engine.support.threads import CORES
 from engine.support.workers import Workers
 from engine.text.analysis import Analysis
 
@@ -95,7 +95,7 @@ def _of_shards(
         return partial(_work_out, snapshot.part(stretches[number]), analysis, keys[number])
 
     # A user's function may not be safe in threads.
-    threads = 1 if _may_change(analysis) else min(os.cpu_count() or 1, _MOST_THREADS)
+    threads = 1 if _may_change(analysis) else min(CORES, _MOST_THREADS)
     owns: list[Terms] = []
 
     def load_shards() -> None:

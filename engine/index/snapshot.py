@@ -35,7 +35,7 @@ class Snapshot:
         refuse_if_forked()
         return self._segments
 
-    def part(self, segments: slice) -> "Snapshot":
+    def part(self, segments: slice) -> Snapshot:
         """The documents of some of its segments, numbered from 0 in the same order."""
         return Snapshot(self.segments[segments], self.fields)
 

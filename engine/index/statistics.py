@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from engine.support.arrays import Floats, Ints
-from engine.support.lazy import lazy
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,8 +26,8 @@ class Statistics:
 
     @classmethod
     def summed(
-        cls, shards: Iterable[tuple["Statistics", Ints]], terms: int, fields: list[str]
-    ) -> "Statistics":
+        cls, shards: Iterable[tuple[Statistics, Ints]], terms: int, fields: list[str]
+    ) -> Statistics:
         """From each shard's own statistics, and the numbers that its terms have among all."""
         size = postings = 0
         df, cf = np.zeros(terms), np.zeros((len(fields), terms))
@@ -40,23 +40,23 @@ class Statistics:
             lengths += own.lengths_by_field
         return cls(size, postings, df, fields, cf, lengths)
 
-    @lazy
+    @cached_property
     def cf(self) -> Floats:
         """Collection frequency: how often each term occurs in all documents together."""
         if len(self.cf_by_field) == 1:
             return np.asarray(self.cf_by_field[0])
         return np.asarray(self.cf_by_field.sum(axis=0))
 
-    @lazy
+    @cached_property
     def total_length(self) -> float:
         return float(self.lengths_by_field[:, 0].sum())
 
-    @lazy
+    @cached_property
     def total_full_length(self) -> float:
         return float(self.lengths_by_field[:, 1].sum())
 
-    @lazy
-    def fields(self) -> dict[str, "Statistics"]:
+    @cached_property
+    def fields(self) -> dict[str, Statistics]:
         """Counted in each field alone. A term's df stays that of whole documents."""
         return {
             name: replace(
@@ -68,6 +68,6 @@ class Statistics:
             for row, name in enumerate(self.field_names)
         }
 
-    def of_other_terms(self, df: Floats, cf: Floats) -> "Statistics":
+    def of_other_terms(self, df: Floats, cf: Floats) -> Statistics:
         """In the same documents, such as phrases. They are not counted by field."""
         return replace(self, df=df, field_names=[], cf_by_field=cf[np.newaxis])

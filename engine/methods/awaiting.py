@@ -1,12 +1,12 @@
 """Waits for the answer of an `async def` function."""
 
-import asyncio
 import inspect
 import os
 import threading
 from collections.abc import Coroutine
 from functools import cache
 from typing import Any
+lazy import asyncio
 
 _lock = threading.Lock()
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
@@ -12,8 +12,6 @@ from engine.methods.awaiting import awaited
 from engine.methods.method import Function, Method
 from engine.methods.user_code import USE_AN_OBJECT, blaming
 from engine.support.errors import InputError, suggestion
-
-Answer = TypeVar("Answer")
 
 
 class Call(Method):
@@ -49,7 +47,7 @@ class Call(Method):
             raise InputError(f"{name} is called as f({form}), and then: {error}.") from None
         return self
 
-    def answers(
+    def answers[Answer](
         self,
         subjects: Sequence[str],
         columns: Sequence[Sequence[Any]],

@@ -20,7 +20,7 @@ def with_their_imports(files: Iterable[Path], folders: Sequence[Path]) -> set[Pa
 def _may_import(file: Path, folders: Sequence[Path]) -> Iterator[Path]:
     try:
         tree = ast.parse(file.read_bytes())
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         return  # Python says so if it is ever imported
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):

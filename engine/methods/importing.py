@@ -30,8 +30,8 @@ _PREFIX = "rankbench_user_"
 _OWN_PACKAGES = ("engine", "evaluation", "rankbench")
 _numbers = itertools.count(1)
 _lock = threading.RLock()
-_by_name: WeakValueDictionary[str, "UserFolder"] = WeakValueDictionary()
-_shared: ContextVar[dict[Path, "UserFolder"] | None] = ContextVar("shared folders", default=None)
+_by_name: WeakValueDictionary[str, UserFolder] = WeakValueDictionary()
+_shared: ContextVar[dict[Path, UserFolder] | None] = ContextVar("shared folders", default=None)
 _added_to_sys_path: set[str] = set()
 """By any user's file so far."""
 
@@ -55,7 +55,7 @@ def import_file(path: Path) -> ModuleType:
         return folders[path.parent].module(path)
 
 
-def folder_of(module_name: str) -> "UserFolder | None":
+def folder_of(module_name: str) -> UserFolder | None:
     """None unless `import_file` loaded the module."""
     return _by_name.get(module_name.partition(".")[0])
 
@@ -93,7 +93,7 @@ class UserFolder:
         sys.modules.update(self._set_aside)
         imported_before = set(self.hashes)
         if name not in sys.modules:
-            loader = _Loader(self, name, str(path))
+            loader: Any = _Loader(self, name, str(path))
             spec = spec_from_file_location(name, path, loader=loader)
             assert spec is not None
             sys.modules[name] = module_from_spec(spec)

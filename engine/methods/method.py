@@ -28,7 +28,7 @@ class UserFunction:
     reference: Reference
 
     @classmethod
-    def of(cls, value: Any) -> "UserFunction":
+    def of(cls, value: Any) -> UserFunction:
         if isinstance(value, cls):
             return value
         if names_code(value):
@@ -87,7 +87,7 @@ class Method(BaseModel):
     def check_installed(self) -> None:
         """Says what to install, before any work starts."""
 
-    def methods(self) -> Iterator["Method"]:
+    def methods(self) -> Iterator[Method]:
         """Itself, and each method among its settings."""
         yield self
         yield from _methods_in(values_by_key(self))

@@ -9,6 +9,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+lazy import cloudpickle
+
 from engine.methods.importing import folder_of, import_file
 from engine.support.errors import InputError
 from engine.support.hashes import file_hash
@@ -18,8 +20,6 @@ _Hashes = tuple[tuple[str, str], ...]
 
 
 def packed(task: Any) -> bytes:
-    import cloudpickle  # it comes with Dask
-
     class Packer(cloudpickle.Pickler):  # type: ignore[misc]
         def reducer_override(self, thing: Any) -> Any:
             return _by_name(thing) or super().reducer_override(thing)

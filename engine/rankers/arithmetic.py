@@ -7,7 +7,7 @@ from enum import IntEnum
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 
 class Binding(IntEnum):
@@ -37,7 +37,7 @@ _OPERATORS: dict[np.ufunc, tuple[str, Binding]] = {
 _FUNCTION_NAMES = {"log": "ln", "maximum": "max", "minimum": "min", "absolute": "abs"}
 
 
-class Traced(NDArray[np.float64]):
+class Traced(np.ndarray[tuple[int, ...], np.dtype[np.float64]]):
     """An array of one number. After a step that is not arithmetic, it is a plain number again."""
 
     arithmetic: Arithmetic | None = None

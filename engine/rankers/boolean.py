@@ -1,5 +1,6 @@
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise, starmap
 from typing import Annotated, ClassVar, Literal
 
 import numpy as np
@@ -57,7 +58,7 @@ class Boolean(SetRanker):
         firsts, ends = queries.shard.spans(queries.terms)
         shown = []
         for possible, entries in zip(
-            can_match, map(slice, queries.starts, queries.starts[1:]), strict=True
+            can_match, starmap(slice, pairwise(queries.starts)), strict=True
         ):
             matches = (
                 self._in_lists(queries.shard, firsts[entries], ends[entries]) if possible else _NONE
@@ -84,7 +85,7 @@ class Boolean(SetRanker):
 
     def _in_lists(self, shard: Shard, firsts: Ints, ends: Ints) -> Ints:
         """The shard's documents that are in all of these stretches of its postings, or in any."""
-        stretches = map(slice, firsts.tolist(), ends.tolist())
+        stretches = map(slice, firsts.tolist(), ends.tolist(), strict=True)
         lists = sorted((shard.lists.documents[rows] for rows in stretches), key=len)
         if self.operator == "or":
             matched = np.zeros(shard.size, dtype=bool)

@@ -112,7 +112,7 @@ class Dense(NeuralMethod, Ranker):
         given = self.vectors.documents
         return given if isinstance(given, InMemory) else given.digest, self.vectors.similarity
 
-    def _of_documents(self, view: View) -> "_Embedded":
+    def _of_documents(self, view: View) -> _Embedded:
         def embedded() -> _Embedded:
             if not self.vectors:
                 return self._embed(view.snapshot)
@@ -121,7 +121,7 @@ class Dense(NeuralMethod, Ranker):
 
         return view.derived(("dense", self._documents_key()), embedded)
 
-    def _embed(self, snapshot: Snapshot) -> "_Embedded":
+    def _embed(self, snapshot: Snapshot) -> _Embedded:
         encoder = self.loaded("SentenceTransformer")
         prompt = self.document_prefix or encoder.prompts.get("document", "")
         room = math.inf if self.truncate else room_beside(encoder, prompt)

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, ClassVar, NamedTuple, TypeVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -22,7 +22,6 @@ from engine.rankers.selection import NOTHING, Rows, Weights, top_k
 from engine.support.arrays import Floats, Ints, among, owners, totals
 from engine.support.errors import InputError
 
-Given = TypeVar("Given")
 _STEADY_USE = 50
 _MOST_POSTINGS_KEPT = 20_000_000
 
@@ -97,7 +96,7 @@ class Formula(Ranker):
             queries = query.in_shard(shard)
             weights = self._weights(query_weights, queries)
             term_base, document_base = self._absent_parts(queries, own)
-            for entry, rows in enumerate(map(slice, weights.firsts, weights.ends)):
+            for entry, rows in enumerate(map(slice, weights.firsts, weights.ends, strict=True)):
                 holders, part = weights.documents[rows], term_base[entry] + document_base
                 held = among(own, holders)
                 part[held] += weights.posting_weights[rows][np.searchsorted(holders, own[held])]
@@ -204,6 +203,6 @@ class Formula(Ranker):
 
 
 @np.errstate(all="ignore")
-def _quietly(method: Callable[[Any], Given], argument: Any) -> Given:
+def _quietly[Given](method: Callable[[Any], Given], argument: Any) -> Given:
     """NumPy would warn of a division by 0 in a branch that the formula does not take."""
     return method(argument)

@@ -2,6 +2,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 from pydantic import Field
+lazy from scipy.sparse.linalg import svds
 
 from engine.index.lasting import lasting_arrays
 from engine.index.postings import Postings
@@ -59,8 +60,6 @@ def _query_weights(queries: Queries) -> Floats:
 
 
 def _singular_vectors(matrix: Any, count: int) -> Floats:
-    from scipy.sparse.linalg import svds
-
     if min(matrix.shape) <= 2 * count or not matrix.count_nonzero():
         _, values, vectors = np.linalg.svd(matrix.toarray(), full_matrices=False)
         values, vectors = values[:count], vectors[:count]

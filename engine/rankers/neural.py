@@ -10,6 +10,9 @@ from typing import Any
 
 import numpy as np
 from pydantic import Field, field_validator
+lazy import sentence_transformers
+lazy from sentence_transformers.util import load_file_path
+lazy from transformers.utils import logging
 
 from engine.methods.method import Method
 from engine.methods.references import Reference, located
@@ -71,9 +74,6 @@ class NeuralMethod(Method):
 
 
 def _load(kind: str, saved: SavedModel) -> Any:
-    import sentence_transformers
-    from transformers.utils import logging
-
     logging.disable_progress_bar()
     try:
         if kind not in _kinds_of(saved):
@@ -115,8 +115,6 @@ def _kinds_of(saved: SavedModel) -> set[str]:
 
 def _read_json(saved: SavedModel, name: str) -> Any:
     """One of the model's files, or None if it has no such file."""
-    from sentence_transformers.util import load_file_path
-
     path = load_file_path(saved.location, name, revision=saved.revision)
     if path is None:
         return None

@@ -4,6 +4,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+lazy from huggingface_hub import errors, resolve_revision
+
 from engine.support.errors import InputError
 from engine.support.hashes import folder_hash
 
@@ -44,8 +46,6 @@ def _find_on_hub(name: str, default_owner: str) -> SavedModel:
 
 def _latest_revision(repository: str) -> str:
     """When the hub is out of reach, its library answers with the revision that it last saw."""
-    from huggingface_hub import errors, resolve_revision
-
     try:
         return str(resolve_revision(repository).resolved)
     except errors.HfHubHTTPError as refusal:  # such as a rate limit, or a token that has expired

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-import scipy
+lazy from scipy import sparse
 
 from engine.index.postings import Postings
 from engine.index.view import View
@@ -34,7 +34,7 @@ def similar_by_terms(view: View, count: int, threads: int | None) -> Any:
     """
     is_shared = view.statistics.df > 1
     vectors = view.whole.matrix(unit_weight(Postings.of_all(view.whole)))
-    vectors = scipy.sparse.csr_array(vectors.multiply(is_shared))
+    vectors = sparse.csr_array(vectors.multiply(is_shared))
     vectors.eliminate_zeros()
     queries = _strongest(vectors, _TERMS_PER_DOCUMENT, threads)
     postings = _strongest(queries.T.tocsr(), _DOCUMENTS_PER_TERM, threads)
@@ -58,7 +58,7 @@ def similar_by_vectors(vectors: Floats, count: int, threads: int | None) -> Any:
     forest). A small collection is one group, and its result is exact.
     """
     size, generator = len(vectors), np.random.default_rng(0)
-    best: Any = scipy.sparse.csr_array((size, size))
+    best: Any = sparse.csr_array((size, size))
     for _ in range(_GROUPINGS if size > _GROUP_SIZE else 1):
         rows, columns, cosines = [], [], []
         for group in _groups(vectors, np.arange(size), generator):
@@ -67,12 +67,12 @@ def similar_by_vectors(vectors: Floats, count: int, threads: int | None) -> Any:
             columns.append(group[found])
             cosines.append(scores)
         cells: Any = (np.concatenate(cosines), (np.concatenate(rows), np.concatenate(columns)))
-        best = best.maximum(_of_others(scipy.sparse.csr_array(cells, shape=(size, size))))
+        best = best.maximum(_of_others(sparse.csr_array(cells, shape=(size, size))))
         best = _strongest(best, count, threads)
     return best
 
 
-def _groups(vectors: Floats, documents: Ints, generator: "np.random.Generator") -> Iterator[Ints]:
+def _groups(vectors: Floats, documents: Ints, generator: np.random.Generator) -> Iterator[Ints]:
     """Halves the documents along the line between two of them, until the groups are small."""
     if len(documents) <= _GROUP_SIZE:
         yield np.sort(documents)
@@ -101,6 +101,6 @@ def _of_others(similarities: Any) -> Any:
 def _matrix(rows: Rows, width: int) -> Any:
     starts, columns, values = rows
     cells: Any = (values, columns, starts)
-    matrix = scipy.sparse.csr_array(cells, shape=(len(starts) - 1, width))
+    matrix = sparse.csr_array(cells, shape=(len(starts) - 1, width))
     matrix.sort_indices()
     return matrix

@@ -116,7 +116,7 @@ class _OnePair:
         return value
 
     @property
-    def fields(self) -> dict[str, "_OnePair"]:
+    def fields(self) -> dict[str, _OnePair]:
         def in_field(field: str, postings: Postings) -> _OnePair:
             return _OnePair(postings, self._row, self._noted, lambda name: f"{name} of {field}")
 

@@ -43,7 +43,7 @@ class TypedQuery:
         plain: bool = False,
         topic: str = "",
         filters: Sequence[str] = (),
-    ) -> "TypedQuery":
+    ) -> TypedQuery:
         """Text such as `12" pizza` is plain words. An unknown field or a range is an error.
 
         `topic` is its id, if it is one of a collection's topics.

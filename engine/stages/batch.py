@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Protocol, Self, TypeVar
+from typing import Any, Protocol, Self
 
 import numpy as np
 from cachetools import LRUCache
@@ -25,7 +25,6 @@ from engine.syntax.interpretation import selection
 from engine.syntax.parsing import Node, QueryError, is_plain, parsed
 from engine.text.analysis import Analysis
 
-Work = TypeVar("Work")
 _ROWS_KEPT = 20_000_000
 _THINGS_KEPT = 4
 
@@ -36,7 +35,7 @@ class Answerer(Protocol):
     @property
     def key(self) -> str: ...
 
-    def answer(self, batch: "Batch") -> Run: ...
+    def answer(self, batch: Batch) -> Run: ...
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ class _Kept:
         self.small: dict[Hashable, Any] = {}
 
     @cached_property
-    def runs(self) -> "LRUCache[Hashable, Run]":
+    def runs(self) -> LRUCache[Hashable, Run]:
         return LRUCache(_ROWS_KEPT, lambda run: min(len(run.scores) + 1, _ROWS_KEPT))
 
 
@@ -185,7 +184,7 @@ class Batch:
     def remember(self, system: Answerer, run: Run) -> None:
         self._kept.runs[self._origin, system.key] = run
 
-    def shared(self, key: Hashable, make: Callable[[], Work], is_small: bool = False) -> Work:
+    def shared[Work](self, key: Hashable, make: Callable[[], Work], is_small: bool = False) -> Work:
         """Keeps what is small, and the few large things that were used last."""
         kept = self._kept.small if is_small else self._kept.large
         if (self._origin, key) not in kept:

@@ -56,7 +56,7 @@ class Breakdown:
     """Why a term has a boost, or a tf that is not its count. They are in the order of their use."""
     passage: Passage | None = None
     """The part of the document that was scored, if it was not the whole."""
-    sources: dict[str, "Breakdown"] = field(default_factory=dict)
+    sources: dict[str, Breakdown] = field(default_factory=dict)
     """What the method started from: combined systems, summed passages or an earlier ranking."""
 
 

@@ -103,26 +103,26 @@ class Step(Stage):
     chosen_by: ClassVar[str | None] = None
     """A key of its own that picks this method, as `call` does, in place of `method: name`."""
 
-    def check(self, rest: "System") -> None:
+    def check(self, rest: System) -> None:
         """Refuses a system that it cannot work with."""
 
     def depth_needed(self, depth: int) -> int:
         """How many results it needs of `rest`, to give this many itself."""
         return depth
 
-    def before(self, batch: Batch, rest: "System") -> Batch:
+    def before(self, batch: Batch, rest: System) -> Batch:
         return batch
 
-    def after(self, run: Run, batch: Batch, rest: "System", depth: int) -> Run:
+    def after(self, run: Run, batch: Batch, rest: System, depth: int) -> Run:
         return run
 
-    def score_parts(self, batch: Batch, run: Run, rest: "System") -> dict[str, Floats]:
+    def score_parts(self, batch: Batch, run: Run, rest: System) -> dict[str, Floats]:
         """For what `after` gave for one topic, named parts that add up to each score."""
         if type(self).after is not Step.after:
             return {}
         return rest.explained(self.before(batch, rest), run)
 
-    def fit(self, examples: Sequence[Examples], rest: "System") -> Self:
+    def fit(self, examples: Sequence[Examples], rest: System) -> Self:
         """For one that `learns`: itself, with what it has learnt among its settings."""
         return self
 
@@ -162,7 +162,7 @@ class System(Stage):
     def check(self) -> None:
         """Refuses settings that do not fit together."""
 
-    def members(self) -> Mapping[str, "System"]:
+    def members(self) -> Mapping[str, System]:
         return {}
 
     def analyses(self) -> list[Analysis]:
@@ -255,7 +255,7 @@ class System(Stage):
     def step(self, slot: str) -> Step | None:
         return next((step for step in self.steps if step.slot == slot), None)
 
-    def all_systems(self) -> Iterator["System"]:
+    def all_systems(self) -> Iterator[System]:
         return (method for method in self.methods() if isinstance(method, System))
 
     @cached_property

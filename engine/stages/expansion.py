@@ -96,7 +96,7 @@ class SynonymFile(Expansion):
         super().check(rest)
         _ = self._rules  # a mistake in the file is reported before any slow work
 
-    def _thesaurus(self, view: View) -> "_Thesaurus":
+    def _thesaurus(self, view: View) -> _Thesaurus:
         key = ("synonyms", self.file.digest)
         return view.derived(key, lambda: _Thesaurus(self._rules, view.analysis))
 

@@ -77,7 +77,8 @@ class Borda(FusionMethod):
     def votes(self, candidates: Candidates) -> Floats:
         most = np.diff(candidates.starts)[candidates.topic]
         leftover = (most - candidates.run_sizes + 1) / 2
-        return np.where(candidates.ranks > 0, most - candidates.ranks + 1, leftover)
+        points: Floats = np.where(candidates.ranks > 0, most - candidates.ranks + 1, leftover)
+        return points
 
 
 class CombSum(FusionMethod):

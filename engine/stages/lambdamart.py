@@ -7,6 +7,7 @@ from typing import Annotated, Any, ClassVar, Self
 
 import numpy as np
 from pydantic import Field, PlainValidator
+lazy import lightgbm
 
 from engine.formats.files import read_text
 from engine.methods.method import AS_TEXT
@@ -79,9 +80,7 @@ class LambdaMart(Learner):
     def fitted(
         self, candidates: Sequence[Candidates], examples: Sequence[Examples], names: list[str]
     ) -> Self:
-        import lightgbm
-
-        by_collection = map(self._training_rows, candidates, examples)
+        by_collection = map(self._training_rows, candidates, examples, strict=True)
         features, starting, grades, sizes = map(np.concatenate, zip(*by_collection, strict=True))
         if not len(sizes):
             raise InputError("The systems return nothing for the training topics to learn from.")
@@ -142,8 +141,6 @@ def _starting_scores(candidates: Candidates) -> Floats:
 
 @lru_cache(maxsize=8)
 def _booster(model: str, feature_count: int) -> Any:
-    import lightgbm
-
     try:
         booster = lightgbm.Booster(model_str=str(model))
     except lightgbm.basic.LightGBMError as error:

@@ -5,6 +5,7 @@ from typing import Annotated, ClassVar, NamedTuple, Self
 
 import numpy as np
 from pydantic import Field, NonNegativeFloat
+lazy from scipy.optimize import minimize
 
 from engine.stages.candidates import Candidates
 from engine.stages.contract import Examples
@@ -114,8 +115,6 @@ class Linear(Learner):
         The softmax gets the scores times a sharpness, which is learnt too. It changes no ranking,
         so the weights are free to stay as they are if they already rank well.
         """
-        from scipy.optimize import minimize
-
         topic = owners(lists.starts)
 
         def loss_and_gradient(unknowns: Floats) -> tuple[float, Floats]:

@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
-import scipy
 from pydantic import Field, field_validator
+lazy from scipy import sparse
 
 from engine.index.bags import PostingLists
 from engine.index.lasting import lasting_arrays
@@ -103,11 +103,11 @@ class Neighbours(QueryStep):
             return cosines.data, cosines.indices, cosines.indptr
 
         rows: Any = lasting_arrays(view, "neighbours", graph, nearest)
-        links = scipy.sparse.csr_array(rows, shape=(view.size, view.size), copy=True).power(3)
+        links: Matrix = sparse.csr_array(rows, shape=(view.size, view.size), copy=True).power(3)
         # A document with no words has none to lend.
-        links = scipy.sparse.csr_array((links + links.T).multiply(view.length > 0))
+        links = sparse.csr_array((links + links.T).multiply(view.length > 0))
         is_alone = links.sum(axis=1) == 0
-        return summing_to_one(links + scipy.sparse.diags_array(is_alone.astype(np.float64)))
+        return summing_to_one(links + sparse.diags_array(is_alone.astype(np.float64)))
 
     def _expanded(self, view: View, shares: Matrix) -> Arrays:
         """The starts, documents and counts of each term's postings."""
@@ -122,5 +122,5 @@ class Neighbours(QueryStep):
             counts.data[counts.data * idf[counts.indices] < _LEAST_EVIDENCE] = 0
             counts.eliminate_zeros()
             pieces.append(counts.astype(np.float32))
-        by_term = scipy.sparse.vstack(pieces, format="csr").tocsc()
+        by_term = sparse.vstack(pieces, format="csr").tocsc()
         return by_term.indptr.astype(np.int64), by_term.indices.astype(np.int32), by_term.data

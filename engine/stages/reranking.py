@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 from pydantic import Field
+lazy import torch
 
 from engine.index.corpus import Corpus
 from engine.index.run import Hit, Run
@@ -89,8 +90,6 @@ class CrossEncoder(NeuralMethod, Reranker):
         return True
 
     def scores(self, queries: Mapping[str, str], top: Run, index: Corpus) -> Floats:
-        import torch
-
         # A sigmoid would round the best documents into ties.
         options = {"activation_fn": torch.nn.Identity(), "show_progress_bar": False}
         model, scores = self.loaded("CrossEncoder"), [np.empty(0)]

@@ -5,6 +5,7 @@ from functools import cache
 from typing import ClassVar
 
 from pydantic import Field
+lazy from rapidfuzz.distance import OSA
 
 from engine.index.corpus import DEFAULT_ANALYSIS
 from engine.index.queries import check_length
@@ -43,8 +44,6 @@ class Spelling(Step):
         return batch if topics == batch.topics else batch.with_topics(topics)
 
     def _corrected(self, batch: Batch, view: View, files: list[SynonymFile]) -> dict[str, str]:
-        from rapidfuzz.distance import OSA  # slow to import
-
         @cache
         def corrected(typed: str) -> str:
             """`typed` is a word with any signs around it, which show whether it is syntax."""

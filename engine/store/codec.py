@@ -124,7 +124,7 @@ class _Matcher(ListMatcher):
         )
         self._field, self._word = field, word
 
-    def copy(self) -> "_Matcher":
+    def copy(self) -> _Matcher:
         return copy.copy(self)
 
     def skip_to(self, id: int) -> None:

@@ -8,7 +8,6 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import TypeVar
 
 import polars as pl
 from whoosh.index import TOC, clean_files
@@ -31,7 +30,6 @@ from engine.support.workers import Workers
 LOCK_WAIT_SECONDS = 60
 _SEGMENTS_PER_TIER = 8
 _ATTEMPTS = 10
-Opened = TypeVar("Opened")
 
 
 def open_segments(folder: Path) -> list[SegmentFiles]:
@@ -47,7 +45,7 @@ def _listed_segments(folder: Path) -> list[SegmentFiles]:
     return [SegmentFiles(folder, segment) for segment in listed.segments]
 
 
-def _patiently(read: Callable[[Path], Opened], folder: Path) -> Opened:
+def _patiently[Opened](read: Callable[[Path], Opened], folder: Path) -> Opened:
     """Tries again when a file is missing, since a commit may have just replaced what was listed."""
     attempts = 0
     while True:

@@ -9,9 +9,9 @@ import struct
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from filelock import FileLock
 from whoosh.filedb.filestore import FileStorage
 from whoosh.index import TOC, FileIndex
+lazy from filelock import FileLock
 
 from engine.store.damage import DamageError, reading
 from engine.store.schema import schema_for

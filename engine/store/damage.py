@@ -32,7 +32,7 @@ def reading(folder: Path, part: str) -> Iterator[None]:
     """Around the reading of a part of the index, such as a file."""
     try:
         yield
-    except (InputError, MemoryError, ImportError):
+    except InputError, MemoryError, ImportError:
         raise
     except FileNotFoundError as error:
         raise DamageError(folder, f"{part} is missing") from error

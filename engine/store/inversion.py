@@ -1,6 +1,5 @@
 """An inverted field: for each word, the documents that hold it, how often and where."""
 
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ import polars as pl
 
 from engine.support.arrays import Ints, starts_of
 from engine.support.compiling import compiled_when_busy
+from engine.support.threads import CORES
 from engine.text.words import Tokens, tokenise
 
 _WORDS_PER_THREAD = 250_000
@@ -43,7 +43,7 @@ def invert_tokens(tokens: Tokens) -> InvertedField:
     """
     numbers = np.require(tokens.numbers, np.int32, ["C", "W"])
     text_starts = np.require(tokens.starts, np.int64, ["C", "W"])
-    threads = min(os.cpu_count() or 1, _MOST_THREADS, 1 + len(numbers) // _WORDS_PER_THREAD)
+    threads = min(CORES, _MOST_THREADS, 1 + len(numbers) // _WORDS_PER_THREAD)
     cuts = np.searchsorted(text_starts, np.arange(threads) * len(numbers) // threads).tolist()
     stretches = list(pairwise([*cuts, len(text_starts) - 1]))
     # For each thread and word, side by side since they are used together: the word's next posting,

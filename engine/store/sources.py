@@ -73,7 +73,7 @@ class Sources:
             source = replace(source, fields=options["fields"])
         return source
 
-    def after_reading(self, source: Source, roots: Roots) -> "Sources":
+    def after_reading(self, source: Source, roots: Roots) -> Sources:
         options = {name: value for name in OPTIONS if (value := getattr(source, name)) is not None}
         for key in options.keys() & {"fields", "columns"}:
             options[key] = [str(name) for name in options[key]]

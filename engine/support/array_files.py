@@ -1,17 +1,17 @@
 """Arrays in NumPy's .npy files, however many there are and however full the disk is."""
 
+import math
 import mmap
-import sys
+import os
 from pathlib import Path
-from typing import Any
-from weakref import WeakSet
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
-_SMALLEST_MAPPED = 1 << 20
-_maps: WeakSet[mmap.mmap] = WeakSet()
+_SMALLEST_MAPPED = 1 << 16
+"""A process may have only so many maps, so smaller files are read."""
 
 
 def save_array(path: Path, array: NDArray[Any]) -> None:
@@ -24,38 +24,22 @@ def save_array(path: Path, array: NDArray[Any]) -> None:
 
 def load_array(path: Path) -> NDArray[Any]:
     """A read-only array, which stays whole if its file is deleted."""
-    return _mapped_or_copied(np.load(path, "r"))
+    with path.open("rb") as file:
+        npy.read_magic(file)
+        shape, _, dtype = npy.read_array_header_1_0(file)
+        start = file.tell()
+        return np.frombuffer(_content(file), dtype, math.prod(shape), start).reshape(shape)
 
 
 def load_bytes(path: Path) -> NDArray[np.uint8]:
     """The same for a file of any other kind."""
-    return _mapped_or_copied(np.memmap(path, np.uint8, "r"))
+    with path.open("rb") as file:
+        return np.frombuffer(_content(file), np.uint8)
 
 
-def _mapped_or_copied(mapped: Any) -> NDArray[Any]:
-    """A memory map keeps its file open, so only large arrays are mapped."""
-    if mapped.nbytes >= _SMALLEST_MAPPED and _has_room_for_a_map():
-        _maps.add(mapped.base)
-        return np.asarray(mapped)
-    copy = np.array(mapped)
-    copy.flags.writeable = False
-    return copy
-
-
-def _has_room_for_a_map() -> bool:
-    """Maps may take half of the files that this process may have open.
-
-    The usual limit of 256 or 1,024 is too low for a large index, and a process may raise its own.
-    """
-    if sys.platform == "win32":
-        return True
-    import resource
-
-    limit, ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if limit == resource.RLIM_INFINITY or len(_maps) < limit // 2:
-        return True
-    try:
-        resource.setrlimit(resource.RLIMIT_NOFILE, (2 * limit, ceiling))
-    except (ValueError, OSError):
-        return False
-    return True
+def _content(file: BinaryIO) -> bytes | mmap.mmap:
+    if os.fstat(file.fileno()).st_size < _SMALLEST_MAPPED:
+        file.seek(0)
+        return file.read()
+    # Without `trackfd`, a map keeps no file open, so an index may have any number of them.
+    return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ, trackfd=False)

@@ -32,7 +32,7 @@ def places(starts: Ints) -> Ints:
     return np.arange(starts[-1]) - np.repeat(starts[:-1], np.diff(starts))
 
 
-def totals(owner: Ints, values: ArrayLike | None, lists: int) -> Floats:
+def totals(owner: Ints, values: Any, lists: int) -> Floats:
     """The sum of each list's values; with no values, its size."""
     return np.bincount(owner, values, minlength=lists).astype(np.float64, copy=False)
 

@@ -10,10 +10,10 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, suppre
 from dataclasses import is_dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
-import platformdirs
 from numpy.typing import NDArray
+lazy import platformdirs
 
 from engine.support.array_files import load_array, save_array
 from engine.support.cache_eviction import (
@@ -28,7 +28,6 @@ from engine.support.disk import DiskError, writing_to
 from engine.support.errors import InputError
 from engine.support.hashes import file_hash, value_hash, versions
 
-Entry = TypeVar("Entry")
 Arrays = Sequence[NDArray[Any]]
 _held_until_exit: dict[Path, Hold] = {}
 
@@ -82,7 +81,7 @@ def cache_lock(kind: str, key: str) -> Iterator[None]:
         yield
 
 
-def cached(
+def cached[Entry](
     kind: str, key: str, make: Callable[[Path], None], load: Callable[[Path], Entry]
 ) -> Entry:
     """Loads an entry, after making it if it is missing, unfinished or damaged.
@@ -132,13 +131,13 @@ def growing_entry(kind: str, key: str, suffix: str = "") -> Iterator[Path]:
             del hold
 
 
-def _loaded(folder: Path, load: Callable[[Path], Entry]) -> Entry | None:
+def _loaded[Entry](folder: Path, load: Callable[[Path], Entry]) -> Entry | None:
     try:
         is_sound = folder.with_suffix(FINISHED).read_text() == _checksum(folder)
         return load(folder) if is_sound else None
     except FileNotFoundError:
         return None
-    except (OSError, DiskError, MemoryError):  # no fault of the entry, which others may be using
+    except OSError, DiskError, MemoryError:  # no fault of the entry, which others may be using
         raise
     except Exception:  # whatever is wrong with an entry, the cure is to make it again
         return None
@@ -204,7 +203,7 @@ class SharedCache(NamedTuple):
     code: str
 
     @classmethod
-    def here(cls) -> "SharedCache":
+    def here(cls) -> SharedCache:
         return cls(cache_folder().resolve(), size_limit(), engine_hash(with_rankers=True))
 
     def join(self) -> None:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from filelock import Timeout
+lazy from filelock import Timeout
 
 from engine.support import limits
 from engine.support.cache_locks import (
@@ -57,7 +57,7 @@ def size_on_disk(path: Path) -> int:
         if path.is_dir() and not path.is_symlink():
             return _BLOCK_BYTES + sum(map(size_on_disk, path.iterdir()))
         return math.ceil(path.lstat().st_size / _BLOCK_BYTES) * _BLOCK_BYTES
-    except (FileNotFoundError, PermissionError):  # another process's work in progress
+    except FileNotFoundError, PermissionError:  # another process's work in progress
         return 0
 
 
@@ -114,6 +114,6 @@ def _deleted(cache: Path, entry: _Entry) -> bool:
                     shutil.rmtree(path)
                 else:
                     path.unlink()
-    except (Timeout, OSError):
+    except Timeout, OSError:
         return False
     return True

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import BaseFileLock, FileLock, Timeout
+lazy from filelock import BaseFileLock, FileLock, Timeout
 
 from engine.support.hashes import value_hash
 

@@ -6,11 +6,10 @@ from collections import Counter
 from collections.abc import Callable, Sized
 from contextlib import suppress
 from functools import cache, wraps
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 
-_Function = TypeVar("_Function", bound=Callable[..., Any])
 _INTERPRETED_ITEMS = 150_000
 """About as many as Python gets through in a third of the time that Numba takes to start."""
 _OPTIONS = {"nogil": True, "error_model": "numpy"}
@@ -19,23 +18,23 @@ _inner_loops: list[Callable[..., Any]] = []
 _registering = threading.Lock()
 
 
-def inner_loop(function: _Function) -> _Function:
+def inner_loop[Function: Callable[..., Any]](function: Function) -> Function:
     """Marks a function that a compiled loop calls."""
     _inner_loops.append(function)
     return function
 
 
 @cache
-def compiled(function: _Function) -> _Function:
+def compiled[Function: Callable[..., Any]](function: Function) -> Function:
     import numba.extending
 
     with _registering:
         while _inner_loops:
             numba.extending.register_jitable(**_OPTIONS)(_inner_loops.pop())
     with suppress(RuntimeError):
-        return cast(_Function, numba.njit(cache=True, **_OPTIONS)(function))
+        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
     # With no folder to write to, as in a read-only install, each process compiles for itself.
-    return cast(_Function, numba.njit(**_OPTIONS)(function))
+    return cast(Function, numba.njit(**_OPTIONS)(function))
 
 
 def compile_from_now_on() -> None:
@@ -49,25 +48,25 @@ def expect_items(items: int) -> None:
         compile_from_now_on()
 
 
-def quickest(function: _Function, items: int) -> _Function:
+def quickest[Function: Callable[..., Any]](function: Function, items: int) -> Function:
     """Compiled, unless the program has had so little for it to do that plain Python is quicker."""
     if "numba" not in sys.modules:
         _items_done[function] += items
         if _items_done[function] <= _INTERPRETED_ITEMS:
             return _without_warnings(function)
-    return cast(_Function, compiled(function))
+    return cast(Function, compiled(function))
 
 
-def _without_warnings(function: _Function) -> _Function:
+def _without_warnings[Function: Callable[..., Any]](function: Function) -> Function:
     """As plain Python, a loop would warn where it divides by 0."""
     return np.errstate(all="ignore")(function)
 
 
-def compiled_when_busy(function: _Function) -> _Function:
+def compiled_when_busy[Function: Callable[..., Any]](function: Function) -> Function:
     """For a loop over its first argument."""
 
     @wraps(function)
     def loop(first: Sized, *others: Any) -> Any:
         return quickest(function, len(first))(first, *others)
 
-    return cast(_Function, loop)
+    return cast(Function, loop)

@@ -7,6 +7,7 @@ import platform
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
+lazy from importlib.metadata import version
 
 from engine.support.errors import InputError
 
@@ -48,8 +49,6 @@ def value_hash(*values: Any) -> str:
 @cache
 def library_versions(*libraries: str) -> dict[str, str]:
     """Read from the installed packages' records, so none of the libraries is imported."""
-    from importlib.metadata import version  # slow to import
-
     return {name: version(name) for name in libraries}
 
 

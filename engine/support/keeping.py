@@ -2,11 +2,9 @@
 
 import threading
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from cachetools import LRUCache
-
-Derived = TypeVar("Derived")
 
 
 class Keeper:
@@ -17,7 +15,7 @@ class Keeper:
         self._things: LRUCache[Hashable, Any] = LRUCache(most)
         self._last: tuple[Hashable, Any] = (object(), None)
 
-    def __call__(self, key: Hashable, make: Callable[[], Derived]) -> Derived:
+    def __call__[Derived](self, key: Hashable, make: Callable[[], Derived]) -> Derived:
         last_key, kept = self._last
         if key is not last_key:  # a short query would spend a tenth of its time on the look-up
             with self._lock:

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-import scipy
+lazy from scipy import sparse
 
 from engine.support.arrays import owners, ratio, totals
 
@@ -14,7 +14,7 @@ Matrix = Any
 def with_values(matrix: Matrix, values: Any) -> Matrix:
     """The same cells, with another value in each."""
     rows: Any = (values, matrix.indices.copy(), matrix.indptr.copy())
-    return scipy.sparse.csr_array(rows, shape=matrix.shape)
+    return sparse.csr_array(rows, shape=matrix.shape)
 
 
 def divided(matrix: Matrix, per_row: Any) -> Matrix:

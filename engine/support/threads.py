@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any
 
-CORES = os.cpu_count() or 1
+CORES = os.process_cpu_count() or 1
 
 
 def share_out(work: Callable[..., None], tasks: Iterable[tuple[Any, ...]], threads: int) -> None:

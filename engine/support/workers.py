@@ -1,7 +1,6 @@
 """Who does the tasks: threads here, or a Dask cluster. Both are a standard `Executor`."""
 
 import logging
-import os
 import time
 import warnings
 from collections import deque
@@ -9,13 +8,14 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
+
+lazy import distributed
 
 from engine.support.errors import InputError
 from engine.support.extras import require_extra
+from engine.support.threads import CORES
 
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 CANNOT_BE_SENT = (
     "An object in the config cannot be sent to the workers, such as a function that holds a "
     "connection. Put it in a file, and name it as file.py:name."
@@ -35,11 +35,13 @@ class Workers:
     count: int
     are_remote: bool = False
 
-    def map(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
+    def map[Task, Result](
+        self, work: Callable[[Task], Result], tasks: Iterable[Task]
+    ) -> Iterator[Result]:
         """In order. Unlike `Executor.map`, it takes a task only when a worker is free for it."""
         return self.map_at(work, map(_anywhere, tasks))
 
-    def map_at(
+    def map_at[Task, Result](
         self, work: Callable[[Task], Result], tasks: Iterable[tuple[int | None, Task]]
     ) -> Iterator[Result]:
         """On a cluster, tasks that come with the same number go to the same worker."""
@@ -52,16 +54,16 @@ class Workers:
         while running:
             yield self._result(running.popleft())
 
-    def _submit(
+    def _submit[Task, Result](
         self, work: Callable[[Task], Result], task: Task, place: int | None
     ) -> Future[Result]:
         return self.executor.submit(work, task)
 
-    def _result(self, future: Future[Result]) -> Result:
+    def _result[Result](self, future: Future[Result]) -> Result:
         return future.result()
 
 
-def _anywhere(task: Task) -> tuple[None, Task]:
+def _anywhere[Task](task: Task) -> tuple[None, Task]:
     return None, task
 
 
@@ -74,7 +76,7 @@ class _Cluster(Workers):
     seats: list[Executor]
     """One for each thread of each worker. If that worker has stopped, another takes its tasks."""
 
-    def _submit(
+    def _submit[Task, Result](
         self, work: Callable[[Task], Result], task: Task, place: int | None
     ) -> Future[Result]:
         self._require_scheduler()
@@ -84,7 +86,7 @@ class _Cluster(Workers):
         except TypeError as error:  # which is how Dask says that it cannot pickle something
             raise InputError(CANNOT_BE_SENT) from error
 
-    def _result(self, future: Future[Result]) -> Result:
+    def _result[Result](self, future: Future[Result]) -> Result:
         last_saw_a_worker = time.monotonic()
         while not wait([future], timeout=_CHECK_EVERY_SECONDS).done:
             if self._has_workers():
@@ -120,13 +122,11 @@ def _scheduler_lost(address: str) -> InputError:
 @contextmanager
 def workers(jobs: int | None = None, scheduler: str | None = None) -> Iterator[Workers]:
     if scheduler is None:
-        count = jobs or os.cpu_count() or 1
+        count = jobs or CORES
         with ThreadPoolExecutor(count) as pool:
             yield Workers(pool, count)
         return
     require_extra("cluster", "distributed", "--scheduler")
-    import distributed
-
     # What goes wrong is raised. Dask would log it as well, with tracebacks.
     for name in ("distributed", "distributed.client"):
         logging.getLogger(name).setLevel(logging.CRITICAL)

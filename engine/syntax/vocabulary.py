@@ -4,6 +4,8 @@ from functools import cached_property
 
 import numpy as np
 import polars as pl
+lazy from rapidfuzz import process
+lazy from rapidfuzz.distance import OSA
 
 from engine.index.positions import documents_of, occurrences_of_words
 from engine.index.view import View
@@ -23,7 +25,7 @@ class Spellings:
         self.words = words
 
     @staticmethod
-    def of_ids(view: View) -> "Spellings":
+    def of_ids(view: View) -> Spellings:
         """An accent is joined to its letter, since an index may hold an id in either form."""
         return view.derived("ids", lambda: Spellings(view.ids.str.normalize("NFC")))
 
@@ -51,9 +53,6 @@ class Spellings:
 
     def near(self, word: str, distance: int, same_start: int = 0) -> list[tuple[int, int]]:
         """The number and distance of each word within so many slips of the keyboard."""
-        from rapidfuzz import process  # slow to import
-        from rapidfuzz.distance import OSA
-
         (word,) = self._normalised([word])
         found = process.extract(
             word, self._listed, scorer=OSA.distance, score_cutoff=distance, limit=None
@@ -75,7 +74,7 @@ class Vocabulary(Spellings):
             self.frequency += totals(own, np.diff(part.inverted.starts), len(self.words))
 
     @staticmethod
-    def of(view: View) -> "Vocabulary":
+    def of(view: View) -> Vocabulary:
         return view.derived("vocabulary", lambda: Vocabulary(view))
 
     def _normalised(self, words: list[str]) -> list[str]:

@@ -9,6 +9,7 @@ import polars as pl
 import Stemmer
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 from whoosh import lang
+lazy from nltk.stem import LancasterStemmer, PorterStemmer
 
 from engine.formats.files import read_text
 from engine.methods.calls import Call, unusable
@@ -210,8 +211,6 @@ class Analysis(BaseModel):
         if self.stemmer == "wordnet":
             wordnet.wordnet()
             return wordnet.lemma
-        from nltk.stem import LancasterStemmer, PorterStemmer  # takes a second to import
-
         stemmer = PorterStemmer() if self.stemmer == "porter" else LancasterStemmer()
         stem: Callable[[str], str] = stemmer.stem
         return stem

@@ -7,14 +7,15 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+lazy import nltk
+lazy from nltk.corpus.reader.wordnet import WordNetCorpusReader
+
 from engine.support.errors import InputError
 
 
 @cache
 def wordnet() -> Any:
     """NLTK's copy, or else one in Princeton's own layout, as Debian's wordnet-base has."""
-    import nltk
-    from nltk.corpus.reader.wordnet import WordNetCorpusReader
 
     class PrincetonReader(WordNetCorpusReader):  # type: ignore[misc]
         """Does without the names of lexicographers' files and the map to other versions."""

@@ -1,6 +1,5 @@
 """The one tokeniser, for documents, queries and highlights alike."""
 
-import os
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -16,6 +15,7 @@ import regex
 from engine.support.arrays import Ints, starts_of
 from engine.support.numbering import numbered, numbered_together
 from engine.support.strings import pack
+from engine.support.threads import CORES
 from engine.text import boundaries
 from engine.text.hashing import PADDING, numbered_spellings
 
@@ -126,12 +126,11 @@ class Tokens:
 
 def tokenise(texts: pl.Series, in_pairs: bool = True) -> Tokens:
     """Splits and folds a whole collection, on all cores."""
-    cores = os.cpu_count() or 1
     text_starts = starts_of(texts.str.len_bytes().to_numpy() + 1)
-    share = min(max(text_starts[-1] // cores + 1, _LEAST_SHARE), _LARGEST_SHARE)
+    share = min(max(text_starts[-1] // CORES + 1, _LEAST_SHARE), _LARGEST_SHARE)
     cuts = np.searchsorted(text_starts, np.arange(share, text_starts[-1], share)).tolist()
     shares = [texts[start:end] for start, end in pairwise([0, *cuts, len(texts)])]
-    with ThreadPoolExecutor(cores) as pool:
+    with ThreadPoolExecutor(CORES) as pool:
         done = pool.map(partial(_tokenise_share, in_pairs=in_pairs), shares)
         words, numbers, lengths = zip(*done, strict=True)
     vocabulary, renumbered = numbered_together(words)

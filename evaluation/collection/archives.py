@@ -6,6 +6,7 @@ from pathlib import Path
 from urllib.parse import urlparse
 
 from pydantic import BaseModel, Field
+lazy import pooch
 
 from engine.formats.listing import files_at
 from engine.support.cache import cached, growing_entry
@@ -35,8 +36,6 @@ class Archive(BaseModel):
 
     def _supplied(self) -> Path | None:
         """The user's own copy of the archive, if the folder RANKBENCH_DATA has one."""
-        import pooch
-
         folder = os.environ.get("RANKBENCH_DATA")
         if not folder:
             return None
@@ -50,8 +49,6 @@ class Archive(BaseModel):
         return file
 
     def _download(self, folder: Path) -> Path:
-        import pooch
-
         pooch.get_logger().setLevel("WARNING")
         downloader = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)
         try:

@@ -42,7 +42,7 @@ class Collection(CollectionParts):
             return super().known_ids
         return Passages(parent=self.parent_column).division(self.index).ids
 
-    def refreshed(self, **changes: Any) -> "Collection":
+    def refreshed(self, **changes: Any) -> Collection:
         """With other values of its fields, and the same files, index and history."""
         fresh = replace(self, **changes)
         kept = {
@@ -58,7 +58,7 @@ class Collection(CollectionParts):
             vars(fresh)[key] = worked_out[key]
         return fresh
 
-    def caught_up(self) -> "Collection":
+    def caught_up(self) -> Collection:
         """With what has been done in the browser since it was read. Itself, if that is nothing."""
         if self.store is None or (history := self.store.history(self.history)) is self.history:
             return self

@@ -5,14 +5,13 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from engine.formats.source import Source
 from engine.formats.unread import Unread
 from engine.support.errors import InputError, some
 from engine.support.hashes import file_hash
 
-Content = TypeVar("Content")
 Hashes = list[dict[str, str]]
 _ATTEMPTS = 3
 
@@ -36,7 +35,7 @@ class FileStates:
     by_path: dict[Path, _State]
 
     @classmethod
-    def of(cls, source: Source) -> "FileStates":
+    def of(cls, source: Source) -> FileStates:
         by_path = {}
         for file in source.files_on_disk():
             name = (file.within or Path(file.path.name)).as_posix()
@@ -64,7 +63,7 @@ class FileStates:
             )
 
 
-def until_unchanged(source: Source, read: Callable[[FileStates], Content]) -> Content:
+def until_unchanged[Content](source: Source, read: Callable[[FileStates], Content]) -> Content:
     """Starts `read` again if the files change. It calls `require_unchanged` before it saves."""
     for _ in range(_ATTEMPTS - 1):
         with suppress(FilesChangedError):
@@ -73,13 +72,13 @@ def until_unchanged(source: Source, read: Callable[[FileStates], Content]) -> Co
 
 
 @dataclass(frozen=True)
-class Read(Generic[Content]):
+class Read[Content]:
     content: Content
     hashes: Hashes
     unread: Unread
 
 
-def read_with_hashes(source: Source, read: Callable[[Unread], Content]) -> Read[Content]:
+def read_with_hashes[Content](source: Source, read: Callable[[Unread], Content]) -> Read[Content]:
     def attempt(states: FileStates) -> Read[Content]:
         content = read(unread := Unread())
         states.require_unchanged()

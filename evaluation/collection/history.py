@@ -61,7 +61,7 @@ class SavedTopics(NamedTuple):
 class History:
     entries: tuple[Entry, ...] = ()
 
-    def extended(self, new: Sequence[Entry]) -> "History":
+    def extended(self, new: Sequence[Entry]) -> History:
         if not new:
             return self
         longer = History((*self.entries, *new))

@@ -8,6 +8,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, get_args, get_type_hints
 
+lazy import ir_datasets
+
 from engine.formats.source import Source
 from engine.formats.stored import value_text
 from engine.support.cache import cached
@@ -26,8 +28,6 @@ Row = dict[str, Any]
 
 def load_dataset(name: str) -> Any:
     require_extra("datasets", "ir_datasets", f"{PREFIX}{name}")
-    import ir_datasets
-
     with _failures_explained(name):
         try:
             return ir_datasets.load(name)

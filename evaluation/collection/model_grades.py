@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from filelock import FileLock, Timeout
+lazy from filelock import FileLock, Timeout
 
 from engine.support.errors import InputError
 

@@ -64,7 +64,7 @@ class Config:
     untuned: dict[str, Definition]
     """For each system with `tune` whose settings have defaults, itself with those."""
     assessors: dict[str, Assessor]
-    train_on: Sequence["Config"] = ()
+    train_on: Sequence[Config] = ()
     """The same experiment on each collection that its systems learn from, in place of this one."""
     is_for_training: bool = False
     arguments: Sequence[str] = ()
@@ -115,7 +115,7 @@ class Config:
                 )
 
     @classmethod
-    def load(cls, source: ConfigSource, collection: Any = None) -> "Config":
+    def load(cls, source: ConfigSource, collection: Any = None) -> Config:
         """From a YAML file, or the same keys in a dict. `collection` replaces the config's own."""
         first, *others = cls.load_each(source, collection)
         if others:
@@ -125,14 +125,14 @@ class Config:
         return first
 
     @classmethod
-    def load_each(cls, source: ConfigSource, collection: Any = None) -> list["Config"]:
+    def load_each(cls, source: ConfigSource, collection: Any = None) -> list[Config]:
         """One for each of the `collections`."""
         path = None if isinstance(source, Mapping) else Path(source)
         section = Section.read(path) if path else Section.of(source, "the config", Path())  # type: ignore[arg-type]
         options = section.parse(Options, _SECTIONS)
         is_chosen = collection is not None
 
-        def config_on(each: Collection, option: Any) -> "Config":
+        def config_on(each: Collection, option: Any) -> Config:
             """`option` is what --collection would have to be; None for the config's only one."""
             if path:
                 each = replace(each, store=_store(path, each, is_own=option is None))
@@ -160,7 +160,7 @@ class Config:
         return _with_train_on(configs, list(trainers.values()), is_chosen) if trainers else configs
 
     @classmethod
-    def on(cls, collection: Collection, section: Section) -> "Config":
+    def on(cls, collection: Collection, section: Section) -> Config:
         options = section.parse(Options, _SECTIONS)
 
         def systems_of(keys: Section) -> Systems:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 import yaml
 from pydantic import BaseModel, ValidationError
@@ -15,8 +15,6 @@ from engine.methods.arguments import Unquoted
 from engine.methods.references import paths_relative_to
 from engine.support import limits
 from engine.support.errors import InputError, suggestion
-
-Model = TypeVar("Model", bound=BaseModel)
 
 
 def keys_of(model: type[BaseModel]) -> list[str]:
@@ -33,7 +31,7 @@ class Section(dict[str, Any]):
         """The mapping that Python gave, whose keys need not be text."""
 
     @classmethod
-    def read(cls, path: Path) -> "Section":
+    def read(cls, path: Path) -> Section:
         try:
             loader = _Loader(_config_text(path), path)
             content = loader.get_single_data()
@@ -79,7 +77,7 @@ class Section(dict[str, Any]):
         except InputError as error:
             raise self.error(key, str(error)) from None
 
-    def child(self, key: str, shorthand_for: str | None = None) -> "Section":
+    def child(self, key: str, shorthand_for: str | None = None) -> Section:
         """The mapping under a key. A plain value there can stand for {shorthand_for: value}."""
         value = self.get(key)
         if isinstance(value, Section):
@@ -89,16 +87,16 @@ class Section(dict[str, Any]):
         values = {} if value is None else {shorthand_for: value}
         return Section.of(values, self.where(key), self.folder)
 
-    def without(self, *keys: str) -> "Section":
+    def without(self, *keys: str) -> Section:
         rest = Section(self.place, self.folder)
         rest.update({key: value for key, value in self.items() if key not in keys})
         rest.places = dict(self.places)
         return rest
 
-    def only(self, *keys: str) -> "Section":
+    def only(self, *keys: str) -> Section:
         return self.without(*(key for key in self if key not in keys))
 
-    def with_text_replaced(self, old: str, new: str) -> "Section":
+    def with_text_replaced(self, old: str, new: str) -> Section:
         """In every value, at any depth."""
 
         def replaced(value: Any) -> Any:
@@ -113,12 +111,12 @@ class Section(dict[str, Any]):
         copy.update({key: replaced(value) for key, value in self.items()})
         return copy
 
-    def with_defaults(self, **defaults: Any) -> "Section":
+    def with_defaults(self, **defaults: Any) -> Section:
         return Section.of(defaults, self.place, self.folder).overridden(self)
 
     def overridden(
-        self, other: "Section", spelt_out: Callable[[str, "Section"], "Section"] | None = None
-    ) -> "Section":
+        self, other: Section, spelt_out: Callable[[str, Section], Section] | None = None
+    ) -> Section:
         """A copy in which the other's values count, at any depth.
 
         `spelt_out` gives the mapping that a key's short form stands for.
@@ -138,7 +136,7 @@ class Section(dict[str, Any]):
             hint = " Put a space after the colon." if ":" in key else f" {suggestion(key, valid)}"
             raise self.error(key, f"unknown key '{key}'.{hint}")
 
-    def parse(
+    def parse[Model: BaseModel](
         self, model: type[Model], also_valid: Iterable[str] = (), suggested: Iterable[str] = ()
     ) -> Model:
         """The section as a model. The keys in `also_valid` are someone else's to read.

@@ -37,7 +37,7 @@ class Experiment:
         self,
         config: Config,
         threads: int | None = None,
-        trainers: "Trainers | None" = None,
+        trainers: Trainers | None = None,
         workers: Workers | None = None,
     ) -> None:
         """With `trainers`, or the config's `train_on`, systems learn from those alone.

@@ -16,6 +16,14 @@ from evaluation.scoring.model_labels import ModelLabelled, labels_of
 from evaluation.scoring.scores import Scores
 from evaluation.scoring.standings import Description, SystemResult
 from evaluation.statistics.settings import Statistics
+lazy from engine.stages.breakdown import in_full
+lazy from engine.text.matching import trec_list
+lazy from evaluation.collection import checks
+lazy from evaluation.collection.lookup import config_file, load_collection
+lazy from evaluation.config.config import Config
+lazy from evaluation.config.outside_run import OutsideRun
+lazy from evaluation.experiment.summary import title_of
+lazy from evaluation.fitting.protocol import Protocol
 
 
 @dataclass(frozen=True)
@@ -45,15 +53,6 @@ class Grading:
     @classmethod
     def _of_collection(cls, given: Any, size: int | None) -> Self:
         # These import Whoosh, which judgments alone do without.
-        from engine.stages.breakdown import in_full
-        from engine.text.matching import trec_list
-        from evaluation.collection import checks
-        from evaluation.collection.lookup import config_file, load_collection
-        from evaluation.config.config import Config
-        from evaluation.config.outside_run import OutsideRun
-        from evaluation.experiment.summary import title_of
-        from evaluation.fitting.protocol import Protocol
-
         path = config_file(str(given)) if isinstance(given, str | PathLike) else None
         collection = Config.load(path).collection if path else load_collection(given)
         grader = collection.grader

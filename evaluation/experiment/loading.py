@@ -54,7 +54,7 @@ class Searcher:
         run = self.system.with_depth(min(depth, self.system.depth)).answer(batch)
         return run[run.topics[0]]
 
-    def current(self) -> "Searcher":
+    def current(self) -> Searcher:
         """Itself, since it keeps to the index as that was opened."""
         return self
 

@@ -63,7 +63,7 @@ class Sample:
     """Those of them that people have judged in full."""
 
     @classmethod
-    def of(cls, config: Config, replies: Replies, pool: Pool, is_judged: Bools) -> "Sample | None":
+    def of(cls, config: Config, replies: Replies, pool: Pool, is_judged: Bools) -> Sample | None:
         """`is_judged` says which of the pool's pairs people have graded.
 
         There is no sample if the model has graded nothing, or people have judged every topic.

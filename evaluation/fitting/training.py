@@ -31,7 +31,7 @@ class Definition(ABC):
     learns = True
 
     @abstractmethod
-    def fit(self, training: "Training", folds: Folds) -> System:
+    def fit(self, training: Training, folds: Folds) -> System:
         """Call `training.fitted` and not this, so that work is shared."""
 
     @abstractmethod
@@ -75,7 +75,7 @@ Plan = list[tuple[System, Folds]]
 class Training:
     """On one collection or several. Fold n is then the nth fold of each."""
 
-    def __init__(self, sets: Sequence["TrainingSet"]) -> None:
+    def __init__(self, sets: Sequence[TrainingSet]) -> None:
         self.sets, self.measure = sets, sets[0].measure
         self.all_folds = frozenset(range(max(len(each.folds) for each in sets)))
         self._fitted: dict[tuple[Definition, Folds], System] = {}
@@ -107,7 +107,7 @@ class Training:
         by_collection = [each.figures(plans) for each in self._sets_with(folds)]
         return list(map(fmean, zip(*by_collection, strict=True)))
 
-    def _sets_with(self, folds: Folds) -> list["TrainingSet"]:
+    def _sets_with(self, folds: Folds) -> list[TrainingSet]:
         """A collection with very few topics has none in the later folds."""
         return [each for each in self.sets if min(folds, default=0) < len(each.folds)]
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from textwrap import indent
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
@@ -24,7 +24,6 @@ from evaluation.data.sections import Section
 from evaluation.judging.controls import AS_CONFIGURED, Control, can_be_offered, controls_of
 from evaluation.results.winner import config_text
 
-Model = TypeVar("Model", bound=BaseModel)
 _OFF, _ON = "none", "on"
 
 
@@ -106,7 +105,9 @@ class Adjusted:
                 self.mistakes.append(str(error))
         return chosen
 
-    def _model(self, model: Model, path: str, group: str, members: Sequence[str] = ()) -> Model:
+    def _model[Model: BaseModel](
+        self, model: Model, path: str, group: str, members: Sequence[str] = ()
+    ) -> Model:
         changed = self._changed_values(model, path, group, members)
         return self._rebuilt(model, changed, path) if changed else model
 
@@ -144,7 +145,7 @@ class Adjusted:
             self.mistakes.append(f"{name} needs a number.")
         return _is_number(typed)
 
-    def _rebuilt(self, model: Model, changed: dict[str, Any], path: str) -> Model:
+    def _rebuilt[Model: BaseModel](self, model: Model, changed: dict[str, Any], path: str) -> Model:
         """Checked as a config's keys are, and in the same words."""
         keys = Section(path.rstrip("."), Path())
         keys.update(values_by_key(model) | changed)

@@ -7,6 +7,9 @@ from operator import itemgetter
 from pathlib import Path
 from string import ascii_uppercase
 
+lazy import openpyxl
+lazy from openpyxl.styles import Alignment
+
 from engine.index.queries import Queries
 from engine.search import display
 from engine.support.errors import InputError
@@ -77,9 +80,6 @@ def _records(config: Config, topics: dict[str, str]) -> Iterator[dict[str, str]]
 
 
 def _write_workbook(header: list[str], rows: list[list[str]], path: Path) -> None:
-    import openpyxl
-    from openpyxl.styles import Alignment
-
     book = openpyxl.Workbook()
     sheet = book.active
     alignment = Alignment(wrap_text=True, vertical="top")

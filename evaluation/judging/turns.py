@@ -138,7 +138,7 @@ class Turns:
         judged = np.bincount(pool.topic[is_judged], minlength=len(pool.topics)).tolist()
         sizes = np.bincount(pool.topic, minlength=len(pool.topics)).tolist()
         return Overview(
-            dict(zip(pool.topics, map(Progress, judged, sizes), strict=True)),
+            dict(zip(pool.topics, map(Progress, judged, sizes, strict=True), strict=True)),
             len(collection.judged_topics) if collection.judgments_so_far else 0,
             _count(pool.is_on(collection.topics_under_way) & ~is_judged),
             self._sample(config, pool, is_judged),

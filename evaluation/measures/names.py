@@ -109,7 +109,7 @@ def _parameters(text: str, inside_brackets: str, at: dict[str, str]) -> dict[str
         if not isinstance(call, ast.Call) or call.args:
             raise ValueError
         return {str(keyword.arg): _literal(keyword.value) for keyword in call.keywords}
-    except (SyntaxError, ValueError, TypeError):
+    except SyntaxError, ValueError, TypeError:
         raise InputError(f"'{text}' is not written like AP, P@10 or P(rel=2)@5.") from None
 
 

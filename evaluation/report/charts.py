@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from evaluation.report.drawing import add_legend, make_logarithmic, new_axes, shortened, wrapped
-from evaluation.report.pictures import COLOURS, GREY, WIDTH
+from evaluation.report.look import COLOURS, GREY, WIDTH
 
 _MARKERS = "osD^vPX*<>"
 _DARK = "#222222"

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.legend import Legend
 
-from evaluation.report.pictures import WIDTH
+from evaluation.report.look import WIDTH
 
 _LEGEND_CHARACTERS = 62
 _LEGEND_MARK_CHARACTERS = 7

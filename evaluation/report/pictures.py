@@ -9,24 +9,9 @@ from typing import Any
 from engine.support.cache import cached
 from engine.support.disk import DiskError
 from engine.support.hashes import file_hash, library_versions, value_hash
+from evaluation.report.look import WIDTH
 from evaluation.report.table import Table
-
-WIDTH = 5.4
-"""In inches, as all sizes of figures are."""
-# Okabe and Ito's colours for colour-blind readers come first.
-COLOURS = [
-    "#0072B2",
-    "#D55E00",
-    "#009E73",
-    "#CC79A7",
-    "#E69F00",
-    "#56B4E9",
-    "#000000",
-    "#8C6D31",
-    "#6A3D9A",
-    "#B2182B",
-]
-GREY = "#B8BEC6"
+lazy from evaluation.report import charts, drawing
 
 
 @dataclass(frozen=True)
@@ -57,8 +42,6 @@ def picture(kind: str, notice: str, *shown: Any) -> tuple[bytes, bytes]:
     """As SVG and PNG. `kind` names a function in `charts`, and `shown` is its plain data."""
 
     def drawn() -> tuple[bytes, bytes]:
-        from evaluation.report import charts, drawing
-
         return drawing.saved(getattr(charts, kind), shown, notice)
 
     def save(folder: Path) -> None:
@@ -76,5 +59,5 @@ def picture(kind: str, notice: str, *shown: Any) -> tuple[bytes, bytes]:
 
 @cache
 def _drawing_code() -> Any:
-    files = (Path(__file__).with_stem(name) for name in ("pictures", "drawing", "charts"))
+    files = (Path(__file__).with_stem(name) for name in ("look", "drawing", "charts"))
     return list(map(file_hash, files)), library_versions("matplotlib")

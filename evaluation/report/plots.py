@@ -11,7 +11,8 @@ from engine.support.errors import counted
 from evaluation.measures.interpolated import RECALL_LEVELS
 from evaluation.measures.ranked import P, R
 from evaluation.report.file_names import file_names
-from evaluation.report.pictures import COLOURS, GREY, Plot, picture
+from evaluation.report.look import COLOURS, GREY
+from evaluation.report.pictures import Plot, picture
 from evaluation.report.table import Cell, Table
 from evaluation.report.tables import number, tuned_systems
 from evaluation.scoring.standings import Standings

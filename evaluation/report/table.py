@@ -94,7 +94,7 @@ class Table:
                 return cell
             return cell.text + cell.plain_marks.ljust(room)
 
-        return [list(map(text, row, rooms)) for row in self.rows]
+        return [list(map(text, row, rooms, strict=True)) for row in self.rows]
 
     def csv(self) -> str:
         """With every digit, and no marks."""

@@ -5,6 +5,8 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+lazy from sentence_transformers.util import load_file_path
+
 from engine.methods.references import Reference, unchanged, with_references
 from engine.methods.user_code import load_with_reference
 from engine.rankers.contract import Ranker
@@ -129,8 +131,6 @@ def _copy_public_models(system: System, folder: Path) -> dict[str, Path]:
 
 def _downloaded(method: NeuralMethod) -> Path:
     """The folder of its files as published. Written anew by its library, it scores a little off."""
-    from sentence_transformers.util import load_file_path
-
     if isinstance(method, Ranker):
         kind, owner = "SentenceTransformer", "sentence-transformers"
     else:

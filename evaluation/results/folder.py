@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from engine.support.cache import cache_lock
 from engine.support.disk import writing_to
@@ -17,17 +17,16 @@ from evaluation.report.file_names import file_names
 from evaluation.results.results import FORMAT_VERSION, Results
 from evaluation.results.winner import WINNER, is_winner_file, winner_files
 from evaluation.scoring.contest import Contest
-
-if TYPE_CHECKING:
-    from evaluation.results.preview import Preview
-    from evaluation.results.suite import Suite
+lazy from evaluation.results.preview import Preview
+lazy from evaluation.results.report_files import report_files
+lazy from evaluation.results.suite import Suite
 
 MANIFEST = "results.json"
 _ASIDE = ".rankbench-unfinished"
 
 
 def write_results(
-    results: "Results | Preview | Suite",
+    results: Results | Preview | Suite,
     out: Path,
     report: bool = True,
     runs: bool = True,
@@ -71,7 +70,7 @@ def _writing_to(out: Path) -> AbstractContextManager[None]:
 
 
 def _write_files(
-    results: "Results | Preview | Suite",
+    results: Results | Preview | Suite,
     aside: Path,
     out: Path,
     report: bool,
@@ -88,8 +87,6 @@ def _write_files(
             config, out, isinstance(results, Contest) and results.is_model_labelled
         )
     if report:
-        from evaluation.results.report_files import report_files  # Matplotlib is slow to import
-
         files |= dict(report_files(results))
     for file, content in files.items():
         (aside / file).parent.mkdir(exist_ok=True)

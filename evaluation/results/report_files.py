@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-import jinja2
+lazy import jinja2
 
 from engine.support.errors import counted
 from evaluation.report import tables

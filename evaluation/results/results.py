@@ -17,9 +17,8 @@ from evaluation.report.verdict import Verdict
 from evaluation.results.winner import winner_config
 from evaluation.scoring.contest import Contest
 from evaluation.scoring.standings import Standings
-
-if TYPE_CHECKING:
-    from evaluation.report.pictures import Plot
+lazy from evaluation.report.pictures import Plot
+lazy from evaluation.report.plots import plots
 
 FORMAT_VERSION = 1
 
@@ -135,14 +134,12 @@ class Results(Standings, Conclusions):
         columns = tables.measure_columns(self)
         return tables.summary(self, columns, most_rows, self.subject.protocol, self.subject.notice)
 
-    def plots(self) -> dict[str, "Plot"]:
+    def plots(self) -> dict[str, Plot]:
         """By name. A notebook shows each as a picture."""
         return dict(self._plots)
 
     @cached_property
-    def _plots(self) -> dict[str, "Plot"]:
-        from evaluation.report.plots import plots  # its cache is slow to import
-
+    def _plots(self) -> dict[str, Plot]:
         return {plot.name: plot for plot in plots(self)}
 
     def __repr__(self) -> str:

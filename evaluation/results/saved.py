@@ -11,10 +11,10 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from filelock import FileLock
 from whoosh.util.filelock import try_for
+lazy from filelock import FileLock
 
 from engine.search.index import Index
 from engine.stages.contract import System
@@ -39,7 +39,6 @@ _INDEX_FILES = ("MAIN_*", "_MAIN_*", "sources.json*", "files.json*", "*.lock")
 """What later commits may add to an index."""
 _HEADING = "# A saved system. Try: rankbench search QUERY --config FOLDER\n"
 
-Read = TypeVar("Read")
 Version = tuple[int, int]
 
 
@@ -83,7 +82,7 @@ def version_of(folder: Path) -> Version | None:
     return status.st_ino, status.st_mtime_ns
 
 
-def read_one_save(folder: Path, read: Callable[[Version], Read]) -> Read:
+def read_one_save[Read](folder: Path, read: Callable[[Version], Read]) -> Read:
     """Reads again if a save came between, so that no system meets the index of another."""
     while True:
         version = version_of(folder)
@@ -95,7 +94,7 @@ def read_one_save(folder: Path, read: Callable[[Version], Read]) -> Read:
             continue
         try:
             result = read(version)
-        except (InputError, OSError):
+        except InputError, OSError:
             if version_of(folder) == version:
                 raise
         else:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import yaml
+lazy import yaml
 
 from engine.methods.references import Reference, references_in, with_references
 from evaluation.scoring.standings import Standings

@@ -66,7 +66,7 @@ def paired(results: Standings, system: str, earlier: Run, topics: Collection[str
         scored(replace(today.run, matches=None)),
     )
     ids = [results.topics[place] for place in shared]
-    return Paired(before, now, list(map(TopicChange, ids, values_before, values_now)))
+    return Paired(before, now, list(map(TopicChange, ids, values_before, values_now, strict=True)))
 
 
 def changes(
@@ -87,7 +87,7 @@ def changes(
             outcome = "worse" if measure.sign * (change.now - change.before) < 0 else "better"
         return replace(change, p_adjusted=p_adjusted, outcome=outcome)
 
-    return list(map(judged, found, adjusted))
+    return list(map(judged, found, adjusted, strict=True))
 
 
 def _across(by_collection: Mapping[str, Paired]) -> Paired:

@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from typing import Any
 
 import polars as pl
+lazy import pandas
 
 from engine.support.errors import InputError
 
@@ -17,6 +18,4 @@ class Tabular(ABC):
         """`to_frame`, for pandas. Unlike Polars' own conversion, it does without pyarrow."""
         if find_spec("pandas") is None:
             raise InputError("to_pandas needs pandas. Run `pip install pandas`, or use to_frame.")
-        import pandas
-
         return pandas.DataFrame(self.to_frame().to_dict(as_series=False))

@@ -1,22 +1,23 @@
 """Describes the rankers, measures and collections, each by its name and some lines of text."""
 
 import dataclasses
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic_core import PydanticUndefined
 
-if TYPE_CHECKING:
-    from engine.methods.method import Method
+lazy from engine.methods.method import Method
+lazy from engine.methods.registry import by_name
+lazy from engine.stages import slots
+lazy from evaluation.collection.bundled import collection_files
+lazy from evaluation.config.stages import family_of, step_kinds, system_kinds
+lazy from evaluation.data.sections import Section
+lazy from evaluation.measures import contract, names
 
 Entries = dict[str, list[str]]
 
 
-def methods() -> dict[str, list[type["Method"]]]:
+def methods() -> dict[str, list[type[Method]]]:
     """What can stand in each slot of a system."""
-    from engine.methods.registry import by_name
-    from engine.stages import slots
-    from evaluation.config.stages import family_of, step_kinds, system_kinds
-
     by_slot = {}
     for slot, kind in sorted(system_kinds().items(), key=lambda pair: pair[0] != "ranker"):
         family = family_of(kind)
@@ -25,7 +26,7 @@ def methods() -> dict[str, list[type["Method"]]]:
     return by_slot | {kind.slot: slots.methods_of(kind) for kind in steps}
 
 
-def heading(slot: str, method: type["Method"]) -> str:
+def heading(slot: str, method: type[Method]) -> str:
     if slot == "ranker":
         return method.name
     return f"{slot}: {method.name}" if "name" in vars(method) else slot
@@ -52,8 +53,6 @@ def _default(value: Any) -> str:
 
 
 def measures() -> Entries:
-    from evaluation.measures import contract, names
-
     entries = {}
     for name, kind in contract.measures().items():
         at = f"@{'k' if kind.at == 'cutoff' else kind.at}" if names.needs_at(kind) else ""
@@ -67,9 +66,6 @@ def measures() -> Entries:
 
 
 def collections() -> Entries:
-    from evaluation.collection.bundled import collection_files
-    from evaluation.data.sections import Section
-
     sections = {name: Section.read(file) for name, file in collection_files().items()}
     return {
         name: [section[key] for key in ("description", "notice") if key in section]

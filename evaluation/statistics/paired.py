@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+lazy from scipy.stats import false_discovery_control, wilcoxon
 
 from engine.support.arrays import Floats
 from evaluation.statistics import student
@@ -75,8 +76,6 @@ def _randomisation_p(sums: Floats, differences: Floats) -> float:
 
 
 def _wilcoxon_p(differences: Floats) -> float:
-    from scipy.stats import wilcoxon
-
     # Ties go first, so that SciPy picks its exact method by the number of topics that count.
     decided = differences[differences != 0]
     return float(wilcoxon(decided).pvalue) if len(decided) > 1 else 1.0
@@ -102,8 +101,6 @@ def _holm(p: Floats) -> Floats:
 
 
 def _benjamini_hochberg(p: Floats) -> Floats:
-    from scipy.stats import false_discovery_control
-
     return np.asarray(false_discovery_control(p), dtype=np.float64)
 
 

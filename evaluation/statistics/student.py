@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+lazy from scipy.special import ndtri, stdtr, stdtrit
 
 from engine.support.arrays import Floats
 
@@ -20,14 +21,10 @@ def quantile(probability: float, topics: int) -> float:
     """The value that t stays below with this probability, at topics - 1 degrees of freedom."""
     if topics < 2:
         return math.inf
-    from scipy.special import stdtrit
-
     return float(stdtrit(topics - 1, probability))
 
 
 def two_sided_p(t: float, topics: int) -> float:
-    from scipy.special import stdtr
-
     return float(2 * stdtr(topics - 1, -abs(t)))
 
 
@@ -43,6 +40,4 @@ def as_normal(t: float, topics: int) -> float:
 
 
 def normal_quantile(probability: float) -> float:
-    from scipy.special import ndtri
-
     return float(ndtri(probability))

@@ -124,7 +124,7 @@ def translate(arguments: Iterable[str]) -> dict[str, Measure]:
     for name in sorted(parameters, key=_NAMES.index):
         try:
             measures |= TRANSLATIONS[name](name, parameters[name])
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             raise InputError(
                 f"'{parameters[name]}' does not fit as the parameters of {name}."
             ) from None

@@ -13,6 +13,7 @@ from flask import Blueprint, Response, render_template, request
 
 from evaluation.judging.assessment import Assessment
 from evaluation.judging.standing import results_so_far
+lazy from evaluation.results.report_files import report_page
 
 # The report is one file with its style and script inside.
 _REPORT_POLICY = (
@@ -33,8 +34,6 @@ def report_pages(assessment: Assessment) -> Blueprint:
     latest: _Report | None = None
 
     def made() -> _Report:
-        from evaluation.results.report_files import report_page
-
         version, config = assessment.version, assessment.config
         if latest and latest.version == version:
             return latest

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 from urllib.parse import unquote, urlencode
 
 from flask import g, redirect, request
@@ -11,7 +11,6 @@ from werkzeug.wrappers import Response
 
 from evaluation.judging.assessment import Assessment, may_undo
 
-Item = TypeVar("Item")
 NAME_COOKIE = "rankbench_assessor"
 _FOR_ONE_VISIT = ("done", "as")
 _ROWS = 50
@@ -66,7 +65,7 @@ def for_templates(assessment: Assessment) -> dict[str, Any]:
     }
 
 
-class Rows(NamedTuple, Generic[Item]):
+class Rows[Item](NamedTuple):
     """One page of a long list."""
 
     items: Sequence[Item]
@@ -74,7 +73,7 @@ class Rows(NamedTuple, Generic[Item]):
     last: int
 
 
-def paged(items: Sequence[Item]) -> Rows[Item]:
+def paged[Item](items: Sequence[Item]) -> Rows[Item]:
     last = max(1, math.ceil(len(items) / _ROWS))
     number = min(max(request.args.get("page", 1, type=int), 1), last)
     return Rows(items[(number - 1) * _ROWS : number * _ROWS], number, last)

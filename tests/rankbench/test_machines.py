@@ -42,20 +42,6 @@ def test_400_systems_need_few_open_files(fruit, write):
     assert len(list(Path("out/runs").iterdir())) == 400
 
 
-def test_a_low_limit_on_open_files_is_raised_so_that_arrays_stay_mapped(write):
-    write(
-        "load.py",
-        """
-from pathlib import Path
-import numpy as np
-from engine.support.array_files import load_array, save_array
-save_array(Path("a.npy"), np.zeros(1 << 18))
-print(sum(not each.flags.owndata for each in [load_array(Path("a.npy")) for _ in range(100)]))
-""",
-    )
-    assert shell(f"ulimit -Sn 64; {PYTHON} load.py").stdout == "100\n"
-
-
 @pytest.mark.parametrize(
     ("adds", "limit", "smallest_mapped"),
     [(127, 256, ""), (23, 128, "array_files._SMALLEST_MAPPED = 0")],

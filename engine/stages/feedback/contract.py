@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 import numpy as np
-import scipy
 from pydantic import Field
+lazy from scipy import sparse
 
 from engine.index.forward import vectors_of
 from engine.index.queries import Movement, Queries
@@ -62,7 +62,7 @@ class Feedback(QueryStep):
     def changed_queries(self, queries: Queries, batch: Batch, rest: Retriever) -> Queries:
         evidence = self.evidence(queries, batch, rest)
         with blaming(type(self)):
-            weights = scipy.sparse.csr_array(self.rewrite(queries, evidence))
+            weights = sparse.csr_array(self.rewrite(queries, evidence))
             has_shape = weights.shape == (len(queries), len(queries.names))
             if not has_shape or not np.isfinite(weights.data).all():
                 raise InputError("`rewrite` must give finite weights, like `queries.matrix()`.")
@@ -70,7 +70,7 @@ class Feedback(QueryStep):
 
     def strongest(self, weights: Matrix, merit: Floats | None = None) -> Matrix:
         """Keeps each row's `terms` best, by weight or by weight times a merit per term."""
-        weights = scipy.sparse.csr_array(weights)
+        weights = sparse.csr_array(weights)
         strength = weights.data if merit is None else weights.data * merit[weights.indices]
         # Rounded, so that the alphabet and not the order of a sum decides between equals.
         order = np.lexsort((weights.indices, -strength.astype(np.float32), owners(weights.indptr)))
@@ -127,6 +127,6 @@ def _is_evidence(top: Run, queries: Queries) -> Bools:
 
 def _matrix(run: Run, values: Any) -> Matrix:
     rows: Any = (values, run.documents, run.starts)
-    matrix = scipy.sparse.csr_array(rows, shape=(len(run), len(run.ids)), copy=True)
+    matrix = sparse.csr_array(rows, shape=(len(run), len(run.ids)), copy=True)
     matrix.eliminate_zeros()
     return matrix

@@ -17,7 +17,7 @@ def test_any_number_of_threads_gives_what_a_plain_loop_does(documents, threads):
             expected[word][document].append(position)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(inversion, "_WORDS_PER_THREAD", 1)
-        patch.setattr(inversion.os, "cpu_count", lambda: threads)
+        patch.setattr(inversion, "CORES", threads)
         found = inversion.invert(pl.Series(documents, dtype=pl.String))
     assert found.words.to_list() == sorted(expected)
     for number, word in enumerate(found.words):
