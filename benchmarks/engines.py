@@ -1,4 +1,4 @@
-"""Indexing and queries on the large benchmark, from raw text to ranked ids"""
+"""Indexing and queries beside four peers, from raw text to ranked ids, on two inputs"""
 
 from functools import partial
 from pathlib import Path
@@ -6,49 +6,52 @@ from statistics import fmean
 
 import polars as pl
 
-from benchmarks import large_collection
+from benchmarks import large_collection, passages
+from benchmarks.large_collection import LargeCollection
 from benchmarks.peers import ENGINES
-from benchmarks.race import public_data, race, seconds
+from benchmarks.race import race, seconds
 from engine import Index
-from evaluation import load_collection
 
 
 def main(folder: Path) -> None:
-    large = large_collection.build()
-    texts = list(large.topics.values())
-    engines = {name: kind(large.documents, folder) for name, kind in ENGINES.items()}
+    abstracts = passages.abstracts().select("id", text=pl.col("title") + " " + pl.col("text"))
+    long_texts = abstracts["text"].to_list()
+    for name, source in {"The dictionary": large_collection, "Passages": passages}.items():
+        print(f"{name}:")
+        compare(source.build(), long_texts[:200], folder)
 
-    def each(work):
-        return {name: partial(work, engine) for name, engine in engines.items()}
-
-    race("Indexing, to the first answer", each(lambda e: (e.build(), e.one(texts[0]))), rounds=3)
-    check_equivalent(engines, texts[:300])
-    for depth in (10, 1000):
-        race(f"2,000 queries, depth {depth}", each(lambda e, depth=depth: e.batch(texts, depth)))
-    race("1,000 queries one at a time", each(lambda e: list(map(e.one, texts[:1000]))), rounds=3)
-
-    ours = engines["rankbench"]
-    added = large.documents.head(100).with_columns(id="new" + large.documents["id"].head(100))
-    update = seconds(lambda: Index.update(ours.folder, added))
-    print(f"Adding 100 documents: {update:.3f} s; rebuilding: {seconds(ours.build):.3f} s")
-
-    public_data()
-    nfcorpus = load_collection("nfcorpus").index
-    long_texts = [nfcorpus.text(id) for id in nfcorpus.ids]
-    race(
-        "200 NFCorpus documents as queries, depth 1000",
-        each(lambda e: e.batch(long_texts[:200], 1000)),
-        rounds=3,
-    )
-    documents = nfcorpus.ids.to_frame().with_columns(text=pl.Series(long_texts))
-    engines = {name: kind(documents, folder) for name, kind in ENGINES.items()}
+    engines = {name: kind(abstracts, folder) for name, kind in ENGINES.items()}
     for engine in engines.values():
         engine.build()
     race(
-        "The same, 1,000 of them, on NFCorpus",
-        each(lambda e: e.batch(long_texts[:1000], 1000)),
+        "NFCorpus, with 1,000 of its documents as queries",
+        each(engines, lambda e: e.batch(long_texts[:1000], 1000)),
         rounds=3,
     )
+
+
+def each(engines, work):
+    return {name: partial(work, engine) for name, engine in engines.items()}
+
+
+def compare(collection: LargeCollection, long_texts: list[str], folder: Path) -> None:
+    documents, texts = collection.documents, list(collection.topics.values())
+    engines = {name: kind(documents, folder) for name, kind in ENGINES.items()}
+
+    def all_do(title, work, rounds=3):
+        race(title, each(engines, work), rounds)
+
+    all_do("Indexing, to the first answer", lambda e: (e.build(), e.one(texts[0])))
+    check_equivalent(engines, texts[:300])
+    all_do("2,000 queries, depth 10", lambda e: e.batch(texts, 10), rounds=5)
+    all_do("2,000 queries, depth 1,000", lambda e: e.batch(texts, 1000), rounds=5)
+    all_do("1,000 queries, one at a time", lambda e: list(map(e.one, texts[:1000])), rounds=5)
+    all_do("200 NFCorpus documents as queries", lambda e: e.batch(long_texts, 1000))
+
+    ours = engines["rankbench"]
+    added = documents.head(100).with_columns(id="new" + pl.col("id"))
+    update = seconds(lambda: Index.update(ours.folder, added))
+    print(f"Adding 100 documents: {update:.3f} s; rebuilding: {seconds(ours.build):.3f} s")
 
 
 def check_equivalent(engines, texts) -> None:

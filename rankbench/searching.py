@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 
 import click
@@ -54,26 +53,26 @@ def search(
 ) -> None:
     """Search with BM25, or with a config's system: by default, of rankbench.yaml."""
     with prints_diverted():
-        searcher = _searcher(folder, collection, config, system, depth)
-        topic = topic_with(query, searcher.topics)
+        chosen, index, topics = _searcher(folder, collection, config, system, depth)
+        topic = topic_with(query, topics)
         try:
-            typed = TypedQuery.of(searcher.index, query, plain, topic, filters)
+            typed = TypedQuery.of(index, query, plain, topic, filters)
         except QueryError as error:
             raise InputError(f"{error} {_PLAIN_OFFER}") from None
-        reading = typed.reading(searcher.system)
+        reading = typed.reading(chosen)
         offer = f" {_PLAIN_OFFER}" if reading.is_syntax else ""
         terminal.note(reading.sentences + offer)
-        if depth > searcher.system.depth:
-            terminal.note(f"This system has depth {searcher.system.depth}, and returns no more.")
-            depth = searcher.system.depth
-        explanation = searcher.system.explain_in(typed.batch, depth) if explain else None
+        if depth > chosen.depth:
+            terminal.note(f"This system has depth {chosen.depth}, and returns no more.")
+            depth = chosen.depth
+        explanation = chosen.explain_in(typed.batch, depth) if explain else None
         if explanation:
             hits = explanation.hits
         else:
-            hits = typed.batch.run(searcher.system.with_depth(depth))[topic]
-        index = searcher.index
+            run = typed.batch.run(chosen.with_depth(depth))
+            hits = run[topic]
         results = display.results(index, hits, display.marker_for(reading.query))
-        terms = typed.terms(searcher.system)
+        terms = typed.terms(chosen)
     if as_json:
         found = [each.to_json() for each in results]
         for entry, result in zip(found, results, strict=True):
@@ -117,16 +116,10 @@ def _details(index: Index, result: Result) -> list[str]:
     return [" ".join(line.split()) for line in lines]
 
 
-@dataclass(frozen=True)
-class _Searched:
-    system: System
-    index: Index
-    topics: Mapping[str, str]
-
-
 def _searcher(
     folder: Path | None, collection: str | None, config: Path | None, system: str | None, depth: int
-) -> _Searched:
+) -> tuple[System, Index, Mapping[str, str]]:
+    """The system, its index, and any topics that it looks up by id."""
     # On Windows, nothing has expanded this command's arguments.
     folder, config = folder and folder.expanduser(), config and config.expanduser()
     if collection and collection.startswith("~"):
@@ -139,9 +132,9 @@ def _searcher(
         raise InputError("--system picks one of a config's systems, so give --config too.")
     if config:
         searcher = evaluation.load_system(config, system, folder, collection).current()
-        return _Searched(searcher.system, searcher.index, searcher.topics)
+        return searcher.system, searcher.index, searcher.topics
     index = Index.open(folder) if folder else evaluation.load_collection(str(collection)).index
-    return _Searched(Retriever(depth=depth), index, {})
+    return Retriever(depth=depth), index, {}
 
 
 @click.command()

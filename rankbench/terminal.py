@@ -7,8 +7,8 @@ import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
-from rich.cells import cell_len
 lazy from rich import progress as bars
+lazy from rich.cells import cell_len
 lazy from rich.console import Console
 
 from engine.support.errors import counted

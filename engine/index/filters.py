@@ -21,6 +21,7 @@ _NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
 _DATE = r"\d{4}(?:-\d\d(?:-\d\d(?:[T ]\d\d[\d:.]*(?:Z|[-+][\d:]+)?)?)?)?"
 _END = re.compile(f"{_NUMBER}|{_DATE}|", re.ASCII)
 _COLUMNS_KEPT = 32
+_FILTERS_KEPT = 16
 _FORM = "A filter is a column and a value, as in brand=Bodum, or a range, as in price=20..50."
 
 
@@ -58,7 +59,10 @@ class Filter:
         return bool(self.conditions)
 
     def allowed(self, index: Corpus) -> Bools:
-        """For each of the index's documents, whether it passes."""
+        """For each of the index's documents, whether it passes. Callers must not change it."""
+        return index.derived("filter", self, lambda: self._passes(index), _FILTERS_KEPT)
+
+    def _passes(self, index: Corpus) -> Bools:
         passes = np.ones(len(index), dtype=bool)
         for name, conditions in self.conditions:
             passes &= _column(index, name).meets_any(conditions)

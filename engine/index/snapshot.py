@@ -21,6 +21,8 @@ from engine.support.strings import place_among
 class Snapshot:
     """Because numbers follow ids, "the larger id wins a tie" is a comparison of two integers."""
 
+    _last_found: tuple[str | None, int] = (None, -1)
+
     def __init__(self, segments: list[SegmentFiles], fields: list[str] | None = None) -> None:
         self._segments = segments
         self.size = sum(files.segment.doc_count() for files in segments)
@@ -179,7 +181,11 @@ class Snapshot:
 
     def find(self, id: str) -> tuple[SegmentFiles, int] | None:
         """The segment that holds the live document with this id, and its place in that segment."""
-        if (number := place_among(self.ids, id)) < 0:
+        last_id, number = self._last_found
+        if id != last_id:  # its text, outline and columns are asked for one after another
+            number = place_among(self.ids, id)
+            self._last_found = id, number
+        if number < 0:
             return None
         segments, places = self._places
         return self._segments[segments[number]], int(places[number])

@@ -12,7 +12,7 @@ from engine.index.parts import Part, lengths_of
 from engine.index.snapshot import Snapshot
 from engine.index.statistics import Statistics
 from engine.index.term_lists import merged
-from engine.support.arrays import Floats, Ints, owners, rows_of, starts_of, totals
+from engine.support.arrays import Floats, Ints, owners, rows_of, sorted_set, starts_of, totals
 from engine.support.numbering import numbered, numbered_together
 from engine.text.analysis import Analysis
 
@@ -65,7 +65,7 @@ def _without_terms_of_deleted_documents(
     return (
         names.filter(is_live),
         [part.with_terms(new_numbers) for part in parts],
-        PostingLists(np.unique(lists.starts), lists.documents, lists.counts),
+        PostingLists(sorted_set(lists.starts), lists.documents, lists.counts),
     )
 
 

@@ -15,7 +15,7 @@ from engine.support.threads import CORES, share_out
 POSTINGS_PER_THREAD = 50_000
 """Fewer than this are not worth starting a thread for."""
 NOTHING = np.empty(0)
-_STEPS_PER_POSTING = 10
+_STEPS_PER_POSTING = 2
 _SHARES_PER_THREAD = 8
 _SCORES_AT_ONCE = 1 << 22
 

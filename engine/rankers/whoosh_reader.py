@@ -12,7 +12,7 @@ from engine.store.codec import ArrayCodec
 from engine.store.inversion import InvertedField
 from engine.store.schema import schema_for
 from engine.store.segment import ArraySegment
-from engine.support.arrays import starts_of
+from engine.support.arrays import sorted_set, starts_of
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def whoosh_reader(view: View) -> SegmentReader:
         starts = starts_of(held)[lists.starts]
         fields[name] = InvertedField(
             view.terms.filter(np.diff(starts) > 0),
-            np.unique(starts),
+            sorted_set(starts),
             lists.documents[held],
             lists.counts[held],
             bags.length.astype(np.int64),

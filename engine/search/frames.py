@@ -10,7 +10,7 @@ from engine.index.forward import vectors_of
 from engine.index.positions import FIELD_BITS, POSITION_BITS, documents_of, occurrences_of_term
 from engine.index.view import View
 from engine.rankers.tfidf import LETTERS_TO_TAKE, TFIDF, THREE_LETTERS
-from engine.support.arrays import Ints, owners, starts_of
+from engine.support.arrays import Ints, owners, sorted_set, starts_of
 from engine.support.errors import InputError
 from engine.text import words
 
@@ -77,7 +77,7 @@ def positions(view: View, terms: Ints) -> pl.DataFrame:
 
 def vectors(view: View, ids: Sequence[str] | None, scheme: str) -> pl.DataFrame:
     numbers = np.arange(view.size) if ids is None else [_number_of(view, id) for id in ids]
-    documents = np.unique(np.array(numbers, np.int32))
+    documents = sorted_set(np.array(numbers, np.int32))
     if not re.fullmatch(THREE_LETTERS, scheme):
         raise InputError(f"'{scheme}' is not a SMART scheme such as ltc. Take {LETTERS_TO_TAKE}.")
     counts = vectors_of(view, documents)

@@ -144,7 +144,9 @@ class System(Stage):
     depth: int = Field(default=1000, ge=1, lt=2**31, description="overrides the experiment's")
 
     def __init__(self, **keys: Any) -> None:
-        kinds = slots.kinds_of(Step)
+        # Finding the kinds imports every stage, which a plain search does without.
+        has_other_keys = keys.keys() - type(self).model_fields.keys()
+        kinds = slots.kinds_of(Step) if has_other_keys else {}
         given = [slots.step_of(kinds[slot], keys.pop(slot)) for slot in list(keys) if slot in kinds]
         steps = [*keys.pop("steps", ()), *filter(None, given)]
         steps.sort(key=lambda step: (step.place, step.slot))

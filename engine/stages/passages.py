@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from typing import Annotated, ClassVar, Literal, Self
 
-import numpy as np
 import polars as pl
 from pydantic import Field, model_validator
 
@@ -20,7 +19,7 @@ from engine.stages.batch import Batch
 from engine.stages.contract import Place, Step, System
 from engine.stages.division import Division
 from engine.stages.retriever import Retriever
-from engine.support.arrays import Floats, totals
+from engine.support.arrays import Floats, sorted_set, totals
 from engine.support.errors import InputError, counted, some, suggestion
 from engine.support.ids import normalised
 from engine.support.numbering import numbered
@@ -115,7 +114,7 @@ class Passages(Step):
             *rows,
             division.ids,
             from_index=not self.parent,
-            matches=matches and (lambda topic: np.unique(division.parents[matches(topic)])),
+            matches=matches and (lambda topic: sorted_set(division.parents[matches(topic)])),
             passage_of=_Best(run, division).passage,
         )
 

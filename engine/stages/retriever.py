@@ -44,7 +44,8 @@ class Retriever(System):
         **keys: Any,
     ) -> None:
         steps = {"expansion": expansion, "feedback": feedback}
-        super().__init__(ranker=ranker, analysis=analysis, **steps, **keys)
+        keys |= {slot: step for slot, step in steps.items() if step is not None}
+        super().__init__(ranker=ranker, analysis=analysis, **keys)
 
     @property
     def needs_documents(self) -> bool:

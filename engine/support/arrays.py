@@ -11,7 +11,7 @@ from engine.support.compiling import quickest
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
-_COPIES_PER_ITEM = 4
+_COPIES_PER_ITEM = 8
 
 
 def starts_of(sizes: ArrayLike) -> Ints:
@@ -79,6 +79,12 @@ def closed_up(lists: Sequence[Any], cuts: list[int], rooms: list[int]) -> tuple[
             for values in columns:
                 values[starts[first] : starts[last]] = values[old]
     return starts, *(values[: starts[-1]] for values in columns)
+
+
+def sorted_set(values: Ints) -> Ints:
+    """As `np.unique`, which without further results hashes, and takes ten times as long."""
+    in_order = np.sort(values)
+    return np.append(in_order[:1], in_order[1:][in_order[1:] != in_order[:-1]])
 
 
 def among(values: Ints, ascending: Ints) -> Bools:

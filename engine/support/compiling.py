@@ -2,7 +2,6 @@
 
 import sys
 import threading
-from collections import Counter
 from collections.abc import Callable, Sized
 from contextlib import suppress
 from functools import cache, wraps
@@ -10,10 +9,10 @@ from typing import Any, cast
 
 import numpy as np
 
-_INTERPRETED_ITEMS = 150_000
+_INTERPRETED_ITEMS = 70_000
 """About as many as Python gets through in a third of the time that Numba takes to start."""
 _OPTIONS = {"nogil": True, "error_model": "numpy"}
-_items_done: Counter[Callable[..., Any]] = Counter()
+_items_done = 0
 _inner_loops: list[Callable[..., Any]] = []
 _registering = threading.Lock()
 
@@ -49,10 +48,11 @@ def expect_items(items: int) -> None:
 
 
 def quickest[Function: Callable[..., Any]](function: Function, items: int) -> Function:
-    """Compiled, unless the program has had so little for it to do that plain Python is quicker."""
+    """Compiled, unless the program's loops have had so little to do that Python is quicker."""
+    global _items_done
     if "numba" not in sys.modules:
-        _items_done[function] += items
-        if _items_done[function] <= _INTERPRETED_ITEMS:
+        _items_done += items
+        if _items_done <= _INTERPRETED_ITEMS:
             return _without_warnings(function)
     return cast(Function, compiled(function))
 

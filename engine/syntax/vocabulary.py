@@ -145,9 +145,10 @@ class Vocabulary(Spellings):
             not 4 <= len(word) <= _LONGEST_MISSPELLING
             or not word.replace("_", "").isalpha()
             or words.is_unspaced(word)
-            or self._view.analysis.terms([word]) == [None]
-            or len(self.alike(word))
         ):
+            return word
+        (term,) = self._view.analysis.terms([word])
+        if term is None or term in self._view:
             return word
 
         (plain,) = self._normalised([word])

@@ -1,6 +1,7 @@
 """Reads runs, and writes them in TREC's format: topic Q0 document rank score tag."""
 
 import io
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -75,17 +76,18 @@ def _with_names(table: pl.DataFrame, file: File, order_by: str | None) -> pl.Dat
 
 def write_run(run: Any, path: str | PathLike[str], tag: str = "rankbench") -> None:
     """Scores keep every digit, so that the run reads back in the same order."""
-    rows = (
-        as_run(run)
-        .to_frame()
-        .select(
-            pl.col("topic").map_batches(trec_form, pl.String),
-            pl.lit("Q0").alias("iteration"),
-            pl.col("document").map_batches(trec_form, pl.String),
-            "rank",
-            "score",
-            pl.lit(trec_list([tag])[0]).alias("tag"),
-        )
+    run = as_run(run)
+    as_written = replace(run, topics=trec_list(run.topics))
+    if is_short := len(run.ids) < len(run.documents):  # encodes the fewer ids
+        as_written = replace(as_written, ids=trec_form(run.ids))
+    frame = as_written.to_frame()
+    rows = frame.select(
+        "topic",
+        pl.lit("Q0").alias("iteration"),
+        frame["document"] if is_short else trec_form(frame["document"]),
+        "rank",
+        "score",
+        pl.lit(trec_list([tag])[0]).alias("tag"),
     )
     text = io.BytesIO()  # so that a full disk is an OSError, and not one of Polars' own
     rows.write_csv(text, separator=" ", include_header=False, quote_style="never")

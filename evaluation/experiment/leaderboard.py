@@ -214,10 +214,9 @@ def _digest(run: Run, judged: list[str]) -> str:
     topics = trec_list(run.topics)
     padded = padding_matches(topics, judged)
     number_of = {padded.get(topic, topic): number for number, topic in enumerate(topics)}
-    ids, digest = run.ids.gather(run.documents), hashlib.sha256()
+    hashes, digest = run.ids.hash().to_numpy()[run.documents], hashlib.sha256()
     for topic in judged:
         if (number := number_of.get(topic)) is not None:
-            ranking = ids[int(run.starts[number]) : int(run.starts[number + 1])]
-            digest.update(ranking.str.join("\n").item().encode())
+            digest.update(hashes[run.starts[number] : run.starts[number + 1]].data)
         digest.update(b"\0")
     return digest.hexdigest()

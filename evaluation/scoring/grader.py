@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from engine.index.run import Run
-from engine.support.arrays import Floats, Ints, among, owners
+from engine.support.arrays import Floats, Ints, among, owners, sorted_set
 from engine.support.errors import InputError, counted, some
 from engine.support.numbering import numbers_in
 from engine.text.matching import matched_numbers, padding_matches, trec_list
@@ -35,7 +35,7 @@ class Grader:
                 "None of the judged documents is in the collection. The judgments have ids such as "
                 f"{_examples(judgments.ids)}; the documents, {_examples(collection)}."
             )
-        lost = np.unique(judgments.document[self._absent & (judgments.grade > 0)])
+        lost = sorted_set(judgments.document[self._absent & (judgments.grade > 0)])
         if len(lost):
             self.warnings.append(
                 f"The collection lacks {counted(len(lost), 'relevant document')}, which no system "
@@ -93,8 +93,8 @@ class Grader:
                 f"{_examples(run.ids.gather(run.documents[:1000]))}; the judgments, "
                 f"{_examples(self.judgments.ids)}."
             ]
-        retrieved = run.ids.gather(np.unique(run.documents))
-        strangers = retrieved.filter(~retrieved.is_in(self._ids.implode()))
+        retrieved = run.ids.gather(sorted_set(run.documents))
+        strangers = retrieved.filter(numbers_in(self._ids, retrieved) < 0)
         if strangers.is_empty():
             return []
         return [

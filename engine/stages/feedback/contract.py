@@ -13,10 +13,11 @@ from engine.index.queries import Movement, Queries
 from engine.index.run import Run
 from engine.methods.user_code import blaming
 from engine.rankers.dense import Dense
+from engine.rankers.selection import best_of
 from engine.stages.batch import Batch
 from engine.stages.contract import Place, System
 from engine.stages.retriever import QueryStep, Retriever
-from engine.support.arrays import Bools, Floats, owners, places
+from engine.support.arrays import Bools, Floats, owners
 from engine.support.errors import InputError
 from engine.support.matrices import Matrix
 
@@ -73,9 +74,15 @@ class Feedback(QueryStep):
         weights = sparse.csr_array(weights)
         strength = weights.data if merit is None else weights.data * merit[weights.indices]
         # Rounded, so that the alphabet and not the order of a sum decides between equals.
-        order = np.lexsort((weights.indices, -strength.astype(np.float32), owners(weights.indptr)))
+        rounded, width = strength.astype(np.float32), weights.shape[1]
+        if np.isnan(rounded).any():
+            raise InputError("`strongest` needs weights that are numbers, and got nan.")
+        from_end = width - 1 - weights.indices  # since a tie goes to the larger number
+        starts, terms, best = best_of(weights.indptr, from_end, rounded, width, self.terms, 1)
+        last = starts[1:][owners(weights.indptr)] - 1
+        is_kept = (rounded > best[last]) | ((rounded == best[last]) & (from_end >= terms[last]))
         kept = weights.copy()
-        kept.data[order[places(weights.indptr) >= self.terms]] = 0
+        kept.data[~is_kept] = 0
         kept.eliminate_zeros()
         return kept
 
