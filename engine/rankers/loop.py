@@ -10,7 +10,9 @@ _NOT_SEEN = np.iinfo(np.int64).min
 _BLOCK = 1 << 14
 """The documents that are scored at a time. Their sums stay in the processor's cache."""
 _STRIDE = 64
-"""The fewest candidates that are collected at a time."""
+"""The fewest candidates that are collected, or passed over, at a time."""
+_MANY_DEPTHS = 200
+"""After this many documents for each result, few stretches hold one that is good enough."""
 _CROWD = 16
 
 
@@ -83,13 +85,19 @@ def rank(
                     )
                 postings += reached[term] - begun[term]
 
+            # Once the floor is high, it pays to pass over whole stretches of sums below it.
+            floor_is_high = len(floors) > 0 or block + block_size > _MANY_DEPTHS * depth
+            skips = floor_is_high and not len(document_base)
             # Collects what was seen, by the shorter way: all documents, or the postings again.
             # A group's sum always takes the first, so that it is added up in one order.
-            takes_all = 2 * postings > block_size or (adds_up and postings > 0)
+            takes_all = (6 if skips else 2) * postings > block_size or (adds_up and postings > 0)
             for term in range(1 if takes_all else len(weights)):
                 place, last = (0, block_size) if takes_all else (begun[term], reached[term])
                 while place < last:
                     stop = min(last, place + max(plenty - seen, _STRIDE))
+                    if takes_all and skips and floor > -np.inf:
+                        place = _cleared_below(floor, sums, place, last)
+                        stop = min(last, place + _STRIDE)
                     for step in range(np.uint64(place), np.uint64(stop)):
                         slot = np.uint32(step) if takes_all else np.uint32(documents[step] - block)
                         document = np.uint32(slot + block)
@@ -166,6 +174,22 @@ def _first_from(documents: Ints, first: int, end: int, document: int) -> int:
     for posting in range(np.uint64(first), np.uint64(stop)):
         count += documents[posting] < document
     return first + count
+
+
+@inner_loop
+def _cleared_below(floor: float, sums: Floats, place: int, last: int) -> int:
+    """Clears stretches of sums, up to one that reaches the floor, and returns where that starts."""
+    while place + _STRIDE <= last:
+        first, reaching = np.uint64(place), 0
+        # With no `if` in it, this loop compares several sums at once.
+        for step in range(np.uint64(_STRIDE)):
+            reaching += sums[first + step] >= floor
+        if reaching:
+            break
+        for step in range(np.uint64(_STRIDE)):
+            sums[first + step] = -0.0
+        place += _STRIDE
+    return place
 
 
 @inner_loop

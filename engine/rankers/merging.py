@@ -9,12 +9,14 @@ from engine.index.queries import Queries
 from engine.index.run import Run
 from engine.index.shard_queries import ShardQueries
 from engine.index.shard_tasks import results_of
-from engine.rankers.selection import NOTHING, POSTINGS_PER_THREAD, Rows, best_of_all
+from engine.rankers.selection import NOTHING, Rows, best_of_all
 from engine.support.arrays import Floats
 from engine.support.threads import CORES
 
 ShardRanker = Callable[[ShardQueries, int, int | None, Floats], Rows]
 """From the queries, the depth, the threads, and a score for each query that is too low to count."""
+POSTINGS_PER_THREAD = 200_000
+"""In each shard. Fewer are not worth a thread, which is started anew for each batch."""
 _MOST_SHARDS_AT_ONCE = 8
 """Each takes memory for its weights. Further threads share the queries within a shard."""
 
@@ -44,9 +46,10 @@ def ranked_by_shard(rank: ShardRanker, queries: Queries, depth: int, threads: in
         found.append((starts, view.numbers[shard][documents], scores))
         # Merging goes through the best so far again, so it waits for as many new results.
         new_rows = sum(len(rows[2]) for rows in found[1:])
-        if new_rows >= len(found[0][2]) or shard == len(view.shards) - 1:
+        is_last = shard == len(view.shards) - 1
+        if new_rows >= len(found[0][2]) or is_last:
             found = [best_of_all(found, view.size, depth, threads, queries.scope)]
-        if len(found) == 1:
+        if len(found) == 1 and not is_last:
             floors = _last_scores(found[0], depth)
     return Run(queries.topics, *found[0], view.ids, from_index=True)
 

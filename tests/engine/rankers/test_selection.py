@@ -6,7 +6,6 @@ from engine.rankers.selection import Weights, top_k
 from engine.support.arrays import starts_of
 from engine.support.compiling import compile_from_now_on
 
-SIZE = 3000
 SPREADS = {
     "smooth": lambda random, n: random.normal(size=n),
     "few values": lambda random, n: random.integers(-1, 3, n) * 1.0,
@@ -18,11 +17,13 @@ SPREADS = {
 
 
 @pytest.mark.parametrize("spread", SPREADS)
-@pytest.mark.parametrize("depth", [1, 10, 1000, 10**9])
-def test_selection_equals_a_full_sort_on_any_number_of_threads(spread, depth, monkeypatch):
+@pytest.mark.parametrize(
+    ("size", "depth"), [(3000, 1), (3000, 10), (3000, 1000), (3000, 10**9), (17_000, 10)]
+)
+def test_selection_equals_a_full_sort_on_any_number_of_threads(spread, size, depth, monkeypatch):
     compile_from_now_on()
     random = np.random.default_rng(0)
-    lists = [np.sort(random.choice(SIZE, n, replace=False)) for n in (1, 5, 300, 2000, SIZE)]
+    lists = [np.sort(random.choice(size, n, replace=False)) for n in (1, 5, 300, 2000, size)]
     values = [SPREADS[spread](random, len(documents)) for documents in lists]
     queries = [np.sort(random.choice(5, random.integers(4), replace=False)) for _ in range(64)]
     terms = np.concatenate(queries)
@@ -35,15 +36,15 @@ def test_selection_equals_a_full_sort_on_any_number_of_threads(spread, depth, mo
         np.concatenate(lists).astype(np.int32),
         np.concatenate(values),
     )
-    starts, documents, scores = top_k(weights, SIZE, depth, threads=1)
-    np.testing.assert_equal(top_k(weights, SIZE, depth, threads=3), (starts, documents, scores))
+    starts, documents, scores = top_k(weights, size, depth, threads=1)
+    np.testing.assert_equal(top_k(weights, size, depth, threads=3), (starts, documents, scores))
     # A command with little to do runs the same loop as plain Python.
     monkeypatch.setattr(selection, "quickest", lambda loop, items: np.errstate(all="ignore")(loop))
     few = weights._replace(query_starts=weights.query_starts[:4])
     plain = (starts[:4], documents[: starts[3]], scores[: starts[3]])
-    np.testing.assert_equal(top_k(few, SIZE, depth, threads=1), plain)
+    np.testing.assert_equal(top_k(few, size, depth, threads=1), plain)
     for number, query in enumerate(queries):
-        total, matched = np.zeros(SIZE), np.zeros(SIZE, dtype=bool)
+        total, matched = np.zeros(size), np.zeros(size, dtype=bool)
         for term in query:
             total[lists[term]] += values[term]
             matched[lists[term]] = True
