@@ -21,7 +21,7 @@ def main(folder: Path) -> None:
     large = large_collection.build()
     large.write(folder)
     cache = Path(os.environ["RANKBENCH_CACHE"])
-    for copies in (10, 40):
+    for copies in (10, 20):
         print(f"{copies * len(large.documents):,} documents")
         write_copies(large.documents, copies, folder / "documents.jsonl")
         with cluster(folder) as (address, workers):

@@ -43,7 +43,7 @@ def main(folder: Path) -> None:
     large = large_collection.build()
     large.write(folder)
     cache = Path(os.environ["RANKBENCH_CACHE"])
-    for copies in (1, 10, 20, 40):
+    for copies in (1, 10, 40):
         print(f"{copies * len(large.documents):,} documents")
         write_copies(large.documents, copies, folder / "documents.jsonl")
         index = folder / "index"

@@ -1,7 +1,6 @@
 """An inverted field: for each word, the documents that hold it, how often and where."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -10,7 +9,7 @@ import polars as pl
 
 from engine.support.arrays import Ints, starts_of
 from engine.support.compiling import compiled_when_busy
-from engine.support.threads import CORES
+from engine.support.threads import CORES, share_out
 from engine.text.words import Tokens, tokenise
 
 _WORDS_PER_THREAD = 250_000
@@ -55,8 +54,7 @@ def invert_tokens(tokens: Tokens) -> InvertedField:
             loop(numbers, text_starts, *stretches[thread], cursors[thread], *outputs)
 
         cursors[:, :, 2] = -1
-        with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(work, range(threads)))
+        share_out(work, [(thread,) for thread in range(threads)], threads)
 
     def sizes_to_places(column: int) -> Ints:
         """Moves each thread's cursors to its part of the room. Gives where each word's starts."""

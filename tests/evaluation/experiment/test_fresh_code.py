@@ -33,10 +33,11 @@ def edit(name, old, new):
     assert path.stat().st_size == before.st_size
 
 
-def test_each_folder_has_its_own_helper(fruit, write):
+@pytest.mark.parametrize("imports", ["import helper", "lazy import helper"])
+def test_each_folder_has_its_own_helper(fruit, write, imports):
     for folder, factor in [("v1", 1), ("v2", 2)]:
         write(f"{folder}/helper.py", f"FACTOR = {factor}\n")
-        write(f"{folder}/r.py", RANKER.format(imports="import helper", factor="helper.FACTOR"))
+        write(f"{folder}/r.py", RANKER.format(imports=imports, factor="helper.FACTOR"))
     # d1 holds the words of q1 three times.
     assert top_scores({"a": {"ranker": "v1/r.py:R"}, "b": {"ranker": "v2/r.py:R"}}) == [3, 6]
 
@@ -46,6 +47,7 @@ def test_each_folder_has_its_own_helper(fruit, write):
     [
         ("r.py", "FACTOR = 1", "FACTOR"),
         ("helper.py", "from helper import FACTOR", "FACTOR"),
+        ("helper.py", "lazy from helper import FACTOR", "FACTOR"),
         ("helper.py", "import os, helper as h", "h.FACTOR"),
         ("helper.py", "", "__import__('helper').FACTOR"),
         ("tools/numbers.py", "import tools.numbers", "tools.numbers.FACTOR"),
