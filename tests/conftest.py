@@ -16,6 +16,11 @@ from rankbench.cli import main
 if int(os.environ.get("HF_HUB_ETAG_TIMEOUT", 0)) > 86_400:
     os.environ["HF_HUB_ETAG_TIMEOUT"] = "86400"
 
+# The tests commit thousands of small indexes, and on a real disk each commit waits for it.
+_MEMORY_DISK = Path("/dev/shm")
+if os.access(_MEMORY_DISK, os.W_OK) and shutil.disk_usage(_MEMORY_DISK).free > 4e9:
+    os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", str(_MEMORY_DISK))
+
 settings.register_profile(
     "seeded",
     derandomize=True,

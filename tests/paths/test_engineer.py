@@ -75,6 +75,7 @@ def judge_in_sheet(path):
         sheet.writerows(row | {"grade": grade_by_rule(row["query"], row["title"])} for row in rows)
 
 
+@pytest.mark.slow
 def test_from_a_folder_of_pages_to_a_gate(guide, save, write, succeed, rankbench, page, capsys):
     shutil.copytree(MANUAL, "site")
     succeed("init", "site")

@@ -12,6 +12,7 @@ MANUAL = Path("/usr/share/doc/postgresql-doc-15/html")
 
 
 @pytest.mark.skipif(not (MANUAL / "index.html").exists(), reason="install postgresql-doc-15")
+@pytest.mark.slow
 def test_three_commands_rank_the_systems(guide, succeed):
     shutil.copytree(MANUAL, "site")
     commands = guide["three commands"].splitlines()

@@ -43,6 +43,7 @@ def run_files(folder):
     return {path.relative_to(folder): path.read_bytes() for path in folder.glob("*/runs/*.run")}
 
 
+@pytest.mark.slow
 def test_from_one_config_to_a_table_and_a_notebook(
     public_data, guide, save, write, succeed, monkeypatch, tmp_path
 ):

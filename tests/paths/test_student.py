@@ -16,6 +16,7 @@ def cached(kind):
     return {path: path.stat().st_mtime_ns for path in Path("cache", kind).glob("*.finished")}
 
 
+@pytest.mark.slow
 def test_from_cranfield_to_the_hand_in(public_data, guide, save, write, succeed):
     inspection = succeed("inspect", "cranfield").out
     assert "1,400" in inspection

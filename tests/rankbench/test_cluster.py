@@ -112,6 +112,7 @@ def cluster(tmp_path):
             process.wait()
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_files_even_if_a_worker_is_killed(
     rankbench, write, cluster, monkeypatch
 ):
@@ -185,6 +186,7 @@ def test_workers_share_a_large_indexs_shards(rankbench, write, cluster, monkeypa
         assert first and first.isdisjoint(second) and abs(len(first) - len(second)) <= 1
 
 
+@pytest.mark.slow
 def test_users_functions_run_on_the_workers(rankbench, write, cluster):
     write("helper.py", "def first_words(text, count):\n    return ' '.join(text.split()[:count])\n")
     write("mine.py", FUNCTIONS)

@@ -10,7 +10,10 @@ import pytest
 
 import engine
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits and mounts")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's limits and mounts"),
+]
 PYTHON = shlex.quote(sys.executable)
 RANKBENCH = f"{PYTHON} -m rankbench"
 

@@ -48,6 +48,7 @@ def is_listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
+@pytest.mark.slow
 def test_a_real_server_answers_and_its_replies_are_stored(url, write, rankbench):
     reply = Chat(model=MODEL, url=url).ask("Be brief.", "What is the capital of France?", 12)
     assert "Paris" in reply

@@ -32,6 +32,7 @@ def serve():
         server.communicate()
 
 
+@pytest.mark.slow
 def test_from_a_folder_of_pages_to_a_winner(rankbench, write, serve, page):
     write(
         "site/muffins.html",

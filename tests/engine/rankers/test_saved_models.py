@@ -206,6 +206,7 @@ answer = [score for _, score in sorted(run["q1"])], "torch" in sys.modules
 """
 
 
+@pytest.mark.slow
 def test_a_hub_models_runs_are_reused_until_it_has_a_new_revision(hub, fruit):
     pages = ["kiwi kiwi plum", "kiwi fig fig", "plum fig pear"]
     hub.revision = save_embedder("a" * 40)

@@ -15,6 +15,7 @@ from evaluation import run_experiment
 )
 @pytest.mark.parametrize("unpacked", [True, False])
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")
+@pytest.mark.slow
 def test_init_writes_a_working_config(rankbench, public_data, archive, expected, unpacked):
     Path("data").mkdir()
     (shutil.unpack_archive if unpacked else shutil.copy)(public_data / "archives" / archive, "data")

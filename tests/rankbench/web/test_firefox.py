@@ -26,6 +26,7 @@ def firefox(tmp_path):
     browser.cleanup()
 
 
+@pytest.mark.slow
 def test_judging_and_the_report(site, firefox):
     def wait_for(condition):
         script = f"const $ = (selector) => document.querySelector(selector); return {condition}"
