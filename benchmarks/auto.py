@@ -3,6 +3,7 @@
 import importlib.util
 import itertools
 import json
+import resource
 import shutil
 import warnings
 from pathlib import Path
@@ -95,7 +96,8 @@ def cost(folder: Path) -> None:
     large.write(folder)
     for copies in (1, 10):
         scale.write_copies(large.documents, copies, folder / "documents.jsonl")
-        scale.experiment(f"The large benchmark {copies}x, with indexing", folder, LEXICAL)
+        arguments = scale.experiment(folder, "out", LEXICAL)
+        scale.measure(f"The large benchmark {copies}x", *arguments, cap=resource.RLIM_INFINITY)
         if copies == 1:
             time_queries(folder, list(large.topics.values()))
 

@@ -84,13 +84,13 @@ def write_copies(documents: pl.DataFrame, copies: int, file: Path) -> None:
             out.write(text.getbuffer())
 
 
-def experiment(folder: Path, out: str) -> list:
-    """The arguments that run the ten systems."""
+def experiment(folder: Path, out: str, systems: dict = TEN_SYSTEMS) -> list:
+    """The arguments that run the systems."""
     config = folder / "scale.yaml"
-    config.write_text(json.dumps({"collection": "collection.yaml", "systems": TEN_SYSTEMS}))
+    config.write_text(json.dumps({"collection": "collection.yaml", "systems": systems}))
     return ["run", config, "--out", folder / out]
 
 
-def measure(title: str, *arguments) -> None:
-    seconds, (peak,) = watched([*RANKBENCH, *arguments], CAP)
+def measure(title: str, *arguments, cap: int = CAP) -> None:
+    seconds, (peak,) = watched([*RANKBENCH, *arguments], cap)
     print(f"  {title}: {seconds:.1f} s, {peak:.2f} GB", flush=True)
