@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 lazy import openpyxl
-lazy from openpyxl.utils.escape import unescape
+lazy from openpyxl.utils.escape import unescape  # Excel writes a carriage return as _x000D_
 
 from engine.formats.cells import as_text
 from engine.formats.contract import TABLES, Format, Reading, Record

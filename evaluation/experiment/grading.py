@@ -52,7 +52,6 @@ class Grading:
 
     @classmethod
     def _of_collection(cls, given: Any, size: int | None) -> Self:
-        # These import Whoosh, which judgments alone do without.
         path = config_file(str(given)) if isinstance(given, str | PathLike) else None
         collection = Config.load(path).collection if path else load_collection(given)
         grader = collection.grader
