@@ -1,4 +1,9 @@
-"""The compiled loops: one adds up each query's weights, and both select its best documents."""
+"""The compiled loops: one adds up each query's weights, and both select its best documents.
+
+They share a file with all that they call, since Numba compiles again only when that file changes.
+"""
+
+from typing import Any
 
 import numpy as np
 
@@ -8,11 +13,14 @@ from engine.support.compiling import inner_loop
 _NOT_SEEN = np.iinfo(np.int64).min
 """The bits of -0.0."""
 _BLOCK = 1 << 14
-"""The documents that are scored at a time. Their sums stay in the processor's cache."""
-_STRIDE = 64
-"""The fewest candidates that are collected, or passed over, at a time."""
-_MANY_DEPTHS = 200
-"""After this many documents for each result, few stretches hold one that is good enough."""
+"""The most documents that are scored at a time. Their sums stay in the processor's cache."""
+_FIRST_POSTINGS = 512
+"""A query's first block holds about this many, so that it soon has a floor."""
+_STRETCH = 64
+"""The sums that are compared with the floor at a time: one for each bit of a mask."""
+_PLACE_OF_BIT = np.zeros(67, np.uint64)
+"""By a power of 2 modulo 67, which is different for each of them."""
+_PLACE_OF_BIT[[2**place % 67 for place in range(_STRETCH)]] = range(_STRETCH)
 _CROWD = 16
 
 
@@ -55,29 +63,34 @@ def rank(
     The first arguments are those of `Weights` and of a `Scope`. If there are `floors`, a query
     returns nothing that scores below its own. The results go into `best_documents` and
     `best_scores` from `row` on, and `result_ends[q]` is where those of query q end.
+
+    Documents are scored a block at a time. The best so far give a floor, and later documents
+    become candidates only if they reach it. A floor that is guessed spares most of the sorting,
+    and if it leaves too few results, the query is scored again without guessing.
     """
     # -0.0 stands for "not seen", since adding any weight to it, even 0.0, gives something else.
-    sums = np.full(min(size, _BLOCK), -0.0)
-    bits = sums.view(np.int64)
-    plenty, candidates, scores, best_in_group = _workspace(size, depth, groups, adds_up)
-    for query in range(first_query, last_query):
+    sums = np.full(min(size, _BLOCK) + _STRETCH, -0.0)
+    candidates, scores, best_in_group = _workspace(size, depth, groups, adds_up)
+    query, may_guess = first_query, not len(groups)
+    while query < last_query:
         entries = slice(query_starts[query], query_starts[query + 1])
         weights, list_ends = query_weights[entries], ends[entries]
-        query_length = 0.0
-        for weight in weights:
-            query_length += weight
         # Each term's postings in a block are those from `begun` up to `reached`.
         begun, reached = firsts[entries].copy(), firsts[entries].copy()
+        query_length, all_postings = 0.0, 0
+        for term in range(len(weights)):
+            query_length += weights[term]
+            all_postings += list_ends[term] - begun[term]
         floor = floors[query] if len(floors) and not adds_up else -np.inf
-        seen = 0
-        for block in range(0, size, _BLOCK):
-            block_size = min(_BLOCK, size - block)
+        first_block = _FIRST_POSTINGS * max(1, size // max(1, all_postings))
+        has_guessed = False
+        seen = end = 0
+        while end < size:
+            block, end = end, min(size, end + min(_BLOCK, first_block + 4 * end))
             postings = 0
             for term in range(len(weights)):
                 begun[term], weight = reached[term], weights[term]
-                reached[term] = _first_from(
-                    documents, begun[term], list_ends[term], block + block_size
-                )
+                reached[term] = _first_from(documents, begun[term], list_ends[term], end)
                 # Unsigned indices spare Numba a check for negative ones at every step.
                 for posting in range(np.uint64(begun[term]), np.uint64(reached[term])):
                     sums[np.uint32(documents[posting] - block)] += (
@@ -85,43 +98,40 @@ def rank(
                     )
                 postings += reached[term] - begun[term]
 
-            # Once the floor is high, it pays to pass over whole stretches of sums below it.
-            floor_is_high = len(floors) > 0 or block + block_size > _MANY_DEPTHS * depth
-            skips = floor_is_high and not len(document_base)
-            # Collects what was seen, by the shorter way: all documents, or the postings again.
-            # A group's sum always takes the first, so that it is added up in one order.
-            takes_all = (6 if skips else 2) * postings > block_size or (adds_up and postings > 0)
-            for term in range(1 if takes_all else len(weights)):
-                place, last = (0, block_size) if takes_all else (begun[term], reached[term])
-                while place < last:
-                    stop = min(last, place + max(plenty - seen, _STRIDE))
-                    if takes_all and skips and floor > -np.inf:
-                        place = _cleared_below(floor, sums, place, last)
-                        stop = min(last, place + _STRIDE)
-                    for step in range(np.uint64(place), np.uint64(stop)):
-                        slot = np.uint32(step) if takes_all else np.uint32(documents[step] - block)
-                        document = np.uint32(slot + block)
-                        score, counts = sums[slot], bits[slot] != _NOT_SEEN
-                        sums[slot] = -0.0
-                        if len(document_base):
-                            score += query_base[query] + query_length * document_base[document]
-                        if len(allowed):
-                            counts &= allowed[document]
-                        # Each is written down, but only one that counts moves `seen` on. An `if`
-                        # would be a branch that the processor cannot predict.
-                        candidates[np.uint64(seen)], scores[np.uint64(seen)] = document, score
-                        seen += counts & (score >= floor)
-                    place = stop
-                    if seen >= plenty:
-                        seen = _keep_best(
-                            candidates, scores, seen, depth, groups, False, best_in_group
-                        )
-                        floor = scores[depth - 1] if seen == depth else floor
+            # Takes the sums by the shortest way: in stretches, one by one, or by their postings.
+            # A group's sum always goes one by one, so that it is added up in one order.
+            least, first_new = -np.inf if len(document_base) else floor, seen
+            if least > 0 and 6 * postings > end - block:
+                seen = _take_stretches(sums, end - block, block, least, candidates, scores, seen)
+            elif 2 * postings > end - block or (adds_up and postings > 0):
+                for slot in range(np.uint64(end - block)):
+                    seen = _take(sums, slot, block, least, candidates, scores, seen)
+            else:
+                for term in range(len(weights)):
+                    for posting in range(np.uint64(begun[term]), np.uint64(reached[term])):
+                        own_slot = np.uint32(documents[posting] - block)
+                        seen = _take(sums, own_slot, block, least, candidates, scores, seen)
+            if len(document_base):
+                for new in range(np.uint64(first_new), np.uint64(seen)):
+                    scores[new] += query_base[query] + query_length * document_base[candidates[new]]
+            if len(document_base) or len(allowed):
+                seen = _keep_passing(candidates, scores, first_new, seen, floor, allowed)
+
+            wanted = _likely_enough(depth, end / size) if may_guess else depth
+            if seen > _plenty(wanted) and end < size and not adds_up:
+                seen = _keep_best(candidates, scores, seen, wanted, groups, False, best_in_group)
+                floor = scores[wanted - 1] if seen == wanted else floor
+                has_guessed |= wanted < depth
+        if has_guessed and seen < depth:
+            may_guess = False
+            continue
+
         seen = _keep_best(candidates, scores, seen, depth, groups, adds_up, best_in_group)
         for best in range(seen):
             best_documents[row + best], best_scores[row + best] = candidates[best], scores[best]
         row += seen
         result_ends[query] = row
+        query, may_guess = query + 1, not len(groups)
 
 
 def select(
@@ -143,7 +153,7 @@ def select(
     best_scores: Floats,
 ) -> None:
     """As `rank`, where each of a query's entries is a stretch of documents with their scores."""
-    plenty, candidates, scores, best_in_group = _workspace(size, depth, groups, adds_up)
+    candidates, scores, best_in_group = _workspace(size, depth, groups, adds_up)
     for query in range(first_query, last_query):
         floor = -np.inf
         seen = 0
@@ -152,7 +162,7 @@ def select(
                 if given_scores[given] >= floor and (not len(allowed) or allowed[documents[given]]):
                     candidates[seen], scores[seen] = documents[given], given_scores[given] + 0.0
                     seen += 1
-                    if seen >= plenty:
+                    if seen > _plenty(depth) and not adds_up:
                         seen = _keep_best(
                             candidates, scores, seen, depth, groups, False, best_in_group
                         )
@@ -177,37 +187,73 @@ def _first_from(documents: Ints, first: int, end: int, document: int) -> int:
 
 
 @inner_loop
-def _cleared_below(floor: float, sums: Floats, place: int, last: int) -> int:
-    """Clears stretches of sums, up to one that reaches the floor, and returns where that starts."""
-    while place + _STRIDE <= last:
-        first, reaching = np.uint64(place), 0
-        # With no `if` in it, this loop compares several sums at once.
-        for step in range(np.uint64(_STRIDE)):
-            reaching += sums[first + step] >= floor
-        if reaching:
-            break
-        for step in range(np.uint64(_STRIDE)):
-            sums[first + step] = -0.0
-        place += _STRIDE
-    return place
+def _take(
+    sums: Floats, slot: Any, block: int, least: float, candidates: Ints, scores: Floats, seen: int
+) -> int:
+    """Clears a sum, and makes it a candidate if it reaches `least`. Returns their new number."""
+    score = sums[slot]
+    sums[slot] = -0.0
+    # Each is written down, but only one that counts moves `seen` on. An `if` would be a branch
+    # that the processor cannot predict.
+    candidates[np.uint64(seen)], scores[np.uint64(seen)] = slot + np.uint64(block), score
+    counts: bool = (np.float64(score).view(np.int64) != _NOT_SEEN) & (score >= least)
+    return seen + counts
 
 
 @inner_loop
-def _workspace(
-    size: int, depth: int, groups: Ints, adds_up: bool
-) -> tuple[int, Ints, Floats, Ints]:
-    """How many candidates are plenty, room for them and their scores, and a 0 for each group.
+def _take_stretches(
+    sums: Floats, count: int, block: int, least: float, candidates: Ints, scores: Floats, seen: int
+) -> int:
+    """As `_take` for each of `count` sums, where `least` is above 0 and few sums reach it."""
+    for stretch in range(0, count, _STRETCH):
+        first, mask = np.uint64(stretch), np.uint64(0)
+        # With no `if` in it, this loop compares several sums at once.
+        for step in range(np.uint64(_STRETCH)):
+            mask |= np.uint64(sums[first + step] >= least) << step
+        while mask:
+            lowest_bit = mask & ~(mask - np.uint64(1))
+            slot = first + _PLACE_OF_BIT[lowest_bit % np.uint64(67)]
+            seen = _take(sums, slot, block, least, candidates, scores, seen)
+            mask ^= lowest_bit
+        for step in range(np.uint64(_STRETCH)):
+            sums[first + step] = -0.0
+    return seen
 
-    With plenty, it pays to find the best so far. The last of those is a floor for the others, so
-    that few more are collected.
-    """
-    plenty = size + 1 if adds_up else 6 * depth + _STRIDE
-    most = min(size, plenty + _STRIDE) + 1
+
+@inner_loop
+def _keep_passing(
+    candidates: Ints, scores: Floats, first: int, end: int, floor: float, allowed: Bools
+) -> int:
+    """Of some candidates, keeps those that are allowed and reach the floor. Returns their end."""
+    kept = first
+    for row in range(np.uint64(first), np.uint64(end)):
+        document, score = candidates[row], scores[row]
+        candidates[np.uint64(kept)], scores[np.uint64(kept)] = document, score
+        kept += (score >= floor) & (not len(allowed) or allowed[document])
+    return kept
+
+
+@inner_loop
+def _likely_enough(depth: int, share: float) -> int:
+    """How many of the best `depth` are likely to be in this share of the documents, at most."""
+    expected = depth * share
+    return min(depth, int(1.2 * expected + 3 * expected**0.5) + 8)
+
+
+@inner_loop
+def _plenty(depth: int) -> int:
+    """With more candidates than this, it pays to find the best so far, for the sake of a floor."""
+    return 3 * depth + 64
+
+
+@inner_loop
+def _workspace(size: int, depth: int, groups: Ints, adds_up: bool) -> tuple[Ints, Floats, Ints]:
+    """Room for candidates and their scores, and a 0 for each group."""
+    most = size if adds_up else min(size, _plenty(depth) + _BLOCK)
     last_group = -1
     for group in groups:
         last_group = max(last_group, group)
-    best_in_group = np.zeros(last_group + 1, np.uint32)
-    return plenty, np.empty(most, np.uint32), np.empty(most), best_in_group
+    return np.empty(most + 1, np.uint32), np.empty(most + 1), np.zeros(last_group + 1, np.uint32)
 
 
 @inner_loop

@@ -9,6 +9,8 @@ from engine.support.compiling import compile_from_now_on
 SPREADS = {
     "smooth": lambda random, n: random.normal(size=n),
     "few values": lambda random, n: random.integers(-1, 3, n) * 1.0,
+    "falling": lambda random, n: np.linspace(2, 1, n),  # so that a guessed floor is too high
+    "rising": lambda random, n: np.linspace(1, 2, n),
     "all equal": lambda random, n: np.zeros(n),
     "one outlier": lambda random, n: np.append(random.random(n - 1), 1e15),
     "denormal": lambda random, n: random.integers(0, 4, n) * 5e-324,
