@@ -1,7 +1,7 @@
 """The statistics that a formula reads."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -55,6 +55,14 @@ class Postings:
     def of_all(cls, shard: Shard) -> Self:
         starts, documents, counts = shard.lists
         return cls(shard.statistics, shard.bags, shard.terms, documents, counts, shard, starts)
+
+    @classmethod
+    def of_one_term_each(cls, statistics: Statistics) -> Self:
+        """A text for each term, which is that term alone."""
+        size = len(statistics.df)
+        terms, counts = np.arange(size), np.ones(size, np.int32)
+        bags = Bags(size, terms, counts, partial(np.ones, size), partial(np.zeros, size))
+        return cls(statistics, bags, terms, terms, counts)
 
     @classmethod
     def of_pairs(cls, shard: Shard, terms: Ints, documents: Ints, counts: Ints) -> Self:

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
+from operator import itemgetter
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -13,11 +13,11 @@ lazy from scipy import sparse
 from engine.index.bags import Bags
 from engine.index.forward import Weighting, vectors_of
 from engine.index.postings import Postings
+from engine.index.query_words import STOPPED, counted
 from engine.index.scope import EVERYTHING, Scope
 from engine.index.shard_queries import Phrases, ShardQueries
 from engine.index.statistics import Statistics
-from engine.index.view import STOPPED, View
-from engine.index.wordings import Wordings, counted, terms_of_words
+from engine.index.view import View
 from engine.support import limits
 from engine.support.arrays import Floats, Ints, owners, rows_of, starts_of, totals
 from engine.support.errors import InputError
@@ -83,15 +83,12 @@ class Queries:
         for topic, text in topics.items():
             check_length(topic, text)
         texts = list(topics.values())
-        spellings, numbers, starts = words.spelt(texts)
-        own_terms, term_starts, terms = terms_of_words(spellings, numbers, view)
-        bags = counted(starts if term_starts is None else term_starts[starts], terms)
-        return cls(view, list(topics), texts, Wordings(starts, own_terms), *bags)
+        wordings, terms = view.query_words.of_texts(texts)
+        return cls(view, list(topics), texts, wordings, *counted(terms))
 
     @classmethod
     def of_wordings(cls, topics: Mapping[str, str], wordings: list[list[int]], view: View) -> Self:
-        terms = np.array(list(chain.from_iterable(wordings)), dtype=np.int64)
-        bags = counted(starts_of(list(map(len, wordings))), terms)
+        bags = counted([term for term in wording if term >= 0] for wording in wordings)
         return cls(view, list(topics), list(topics.values()), wordings, *bags)
 
     @classmethod
@@ -105,17 +102,16 @@ class Queries:
             selections[topic].boosted if topic in selections else [(word, 1.0) for word in spelt]
             for topic, spelt in zip(read, words.split(list(read.values())), strict=True)
         ]
-        pairs = list(chain.from_iterable(boosted))
-        spellings, boosts = [word for word, _ in pairs], np.array([boost for _, boost in pairs])
-        _, term_starts, terms = terms_of_words(spellings, np.arange(len(pairs)), view)
-        query_starts = starts_of(list(map(len, boosted)))
-        if term_starts is not None:
-            query_starts, boosts = term_starts[query_starts], boosts[owners(term_starts)]
-        starts, distinct, counts, _ = counted(query_starts, terms)
+        spellings = list({word: None for pairs in boosted for word, _ in pairs})
+        terms_of = dict(zip(spellings, view.query_words.of_words(spellings), strict=True))
+        weighted = [
+            [(term, boost) for word, boost in pairs for term in terms_of[word] if term >= 0]
+            for pairs in boosted
+        ]
+        starts, distinct, counts, _ = counted([term for term, _ in pairs] for pairs in weighted)
         # A term that is there twice gets the mean of its boosts.
-        cells = owners(query_starts).astype(np.int64) << 32 | terms
-        _, entries = np.unique(cells[terms >= 0], return_inverse=True)
-        mean_boosts = totals(entries, boosts[terms >= 0], len(counts)) / counts
+        boosts = [boost for pairs in weighted for _, boost in sorted(pairs, key=itemgetter(0))]
+        mean_boosts = totals(owners(starts_of(counts)), boosts, len(counts)) / counts
         return replace(
             cls.analysed(read, view),
             starts=starts,

@@ -17,6 +17,7 @@ from engine.index.terms import Terms
 from engine.support.arrays import Floats, Ints, gathered, owners, starts_of
 from engine.support.cache import Arrays
 from engine.support.keeping import Keeper
+from engine.support.steady_use import SteadyUse
 
 _DERIVED_KEPT = 16
 
@@ -34,7 +35,7 @@ class Shard:
         self.own, self.lists, self._terms = own, own.lists, terms
         self.bags = self._bags(own.lists.counts, self.fields, own.length)
         self.derived = Keeper(_DERIVED_KEPT)
-        self.ranker_in_use: Any = None
+        self.posting_weights = SteadyUse()
 
     def _bags(self, counts: Ints, fields: list[str], length: Floats) -> Bags:
         """As in Lucene, the terms within a word do not make a document longer."""

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 
 from engine.methods.sending import packed, unpacked
 from engine.support.cache import SharedCache
+from engine.support.threads import CORES, standing_pool
 from engine.support.workers import Workers
-from engine.support.workers import workers as local_workers
 
 
 def results_of[Result](
@@ -22,8 +22,8 @@ def results_of[Result](
     elif threads == 1:
         yield from (task() for _, task in tasks)
     else:
-        with local_workers(threads) as team:
-            yield from team.map(operator.call, (task for _, task in tasks))
+        team = Workers(standing_pool(), threads or CORES)
+        yield from team.map(operator.call, (task for _, task in tasks))
 
 
 def _on_worker[Result](sent: tuple[SharedCache, bytes]) -> Result:  # type: ignore[type-var]

@@ -4,13 +4,14 @@ import copy
 import zlib
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
 
 from engine.index.bags import PostingLists
 from engine.index.parts import Part
+from engine.index.query_words import UNKNOWN, QueryWords
 from engine.index.shard import Shard
 from engine.index.snapshot import Snapshot
 from engine.index.term_lists import merged
@@ -18,25 +19,11 @@ from engine.index.terms import Terms
 from engine.support.arrays import Floats, Ints, among
 from engine.support.hashes import value_hash
 from engine.support.keeping import Keeper
+from engine.support.steady_use import SteadyUse
 from engine.support.strings import place_among
 from engine.text.analysis import Analysis
-from engine.text.words import fold
 
-UNKNOWN = -1
-"""In place of a term's number, for a query word that no document has."""
-STOPPED = -2
-"""In place of a term's number, for a stop word."""
-_SPELLINGS_KEPT = 200_000
 _DERIVED_KEPT = 16
-
-
-class QueryWords(NamedTuple):
-    """The terms of query words, by spelling."""
-
-    terms: dict[str, int]
-    """A term's number, `UNKNOWN` or `STOPPED`."""
-    inner_terms: dict[str, list[int]]
-    """For an identifier, those of its parts."""
 
 
 class View:
@@ -60,7 +47,8 @@ class View:
         self.statistics = shards[0].statistics
         self.derived = Keeper(_DERIVED_KEPT)
         """Keeps what a ranker works out from the whole collection, for next time."""
-        self._query_words = QueryWords({}, {})
+        self.term_weights = SteadyUse()
+        self._query_words = QueryWords(analysis, terms)
 
     @cached_property
     def numbers(self) -> list[Ints]:
@@ -113,28 +101,11 @@ class View:
         view.numbers = [np.arange(self.size, dtype=np.int32)]
         return view
 
-    def numbers_of_spellings(self, spellings: list[str]) -> QueryWords:
-        """The answers are kept for later queries, so they also hold words of earlier ones."""
-        known = self._query_words  # another thread may replace the attribute meanwhile
-        if len(known.terms) > _SPELLINGS_KEPT:
-            known = self._query_words = QueryWords({}, {})
-        if new := [spelling for spelling in spellings if spelling not in known.terms]:
-            folded = list(map(fold, new))
-            numbers = self._numbers(folded)
-            for place, word in enumerate(folded):
-                parts = self.analysis.identifier_parts(word)
-                if parts and numbers[place] != STOPPED:
-                    inner = [number for number in self._numbers(parts) if number != STOPPED]
-                    # A word that documents have only in pieces is not unknown.
-                    if numbers[place] == UNKNOWN and inner and UNKNOWN not in inner:
-                        numbers[place] = inner.pop(0)
-                    known.inner_terms[new[place]] = inner
-            known.terms.update(zip(new, numbers, strict=True))
-        return known
-
-    def _numbers(self, folded_words: list[str]) -> list[int]:
-        terms = self.analysis.terms(folded_words)
-        return [STOPPED if term is None else self.number_of(term) for term in terms]
+    @property
+    def query_words(self) -> QueryWords:
+        if self._query_words.is_full:
+            self._query_words = QueryWords(self.analysis, self.terms)
+        return self._query_words
 
     def __contains__(self, term: str) -> bool:
         return self.number_of(term) != UNKNOWN

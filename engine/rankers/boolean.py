@@ -7,10 +7,10 @@ import numpy as np
 from pydantic import Field
 
 from engine.index.queries import Queries
+from engine.index.query_words import UNKNOWN
 from engine.index.run import Run
 from engine.index.shard import Shard
 from engine.index.shard_queries import ShardQueries
-from engine.index.view import UNKNOWN
 from engine.methods.method import AnyCase
 from engine.rankers.contract import SetRanker
 from engine.rankers.merging import ranked_by_shard

@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar, NamedTuple
 
@@ -22,7 +21,6 @@ from engine.rankers.selection import NOTHING, Rows, Weights, top_k
 from engine.support.arrays import Floats, Ints, among, owners, totals
 from engine.support.errors import InputError
 
-_STEADY_USE = 50
 _MOST_POSTINGS_KEPT = 20_000_000
 
 
@@ -34,13 +32,6 @@ class _Weighed(NamedTuple):
     document_base: Floats
 
 
-@dataclass
-class _Use:
-    ranker: Ranker
-    count: int = 0
-    weighed: _Weighed | None = None
-
-
 class Formula(Ranker):
     """score(query, document) = sum, over the query's terms, of query_weight * weight.
 
@@ -49,6 +40,15 @@ class Formula(Ranker):
 
     weighs_terms: ClassVar[bool] = True
     heeds_scope: ClassVar[bool] = True
+    weighs_query_terms_alone: ClassVar[bool] = True
+    """Whether a built-in `query_weight` reads nothing of the query but the term's own count."""
+    _weighs_ahead: ClassVar[bool]
+    """Whether, in steady use, it weighs all terms and postings once and keeps the weights."""
+
+    def __init_subclass__(cls, **keys: Any) -> None:
+        super().__init_subclass__(**keys)
+        # A user's formula may fail on a term that nobody has asked for.
+        cls._weighs_ahead = is_built_in(cls)
 
     @abstractmethod
     def weight(self, d: Postings) -> Floats:
@@ -105,6 +105,10 @@ class Formula(Ranker):
 
     def _query_weights(self, queries: Queries) -> Floats:
         """One for each entry."""
+        kept = self._kept_term_weights(queries)
+        if kept is not None and not np.count_nonzero(queries.counts > 1):
+            return kept[queries.terms] * queries.boosts
+        queries.view.term_weights.count_part()
         q = queries.own_postings
         with blaming(type(self)):
             if not is_built_in(type(self)):
@@ -113,11 +117,13 @@ class Formula(Ranker):
 
     def _weights(self, query_weights: Floats, queries: ShardQueries) -> Weights:
         """What the loop adds up in one shard."""
-        if (weighed := self._kept_weights(queries.shard)) is not None:
+        if (weighed := self._kept_posting_weights(queries.shard)) is not None:
             firsts, ends = queries.shard.spans(queries.terms)
         else:
             d, terms = queries.postings
             assert d.starts is not None
+            all_postings = max(1, len(queries.shard.lists.documents))
+            queries.shard.posting_weights.count_part(len(d.documents) / all_postings)
             firsts, ends, weighed = (
                 d.starts[terms],
                 d.starts[1:][terms],
@@ -171,19 +177,24 @@ class Formula(Ranker):
             term_base, document_base = (self._checked(part, d) for part in absent)
         return term_base[: len(terms)], document_base[len(terms) :]
 
-    def _kept_weights(self, shard: Shard) -> _Weighed | None:
-        """Once a ranker is in steady use, as behind a search box, all postings are weighed once."""
-        use = shard.ranker_in_use
-        if use is None or (use.ranker is not self and use.ranker != self):
-            use = shard.ranker_in_use = _Use(self)
-        use.count += 1
-        # A user's formula may fail on a term that nobody has asked for.
-        if use.weighed is None and use.count > _STEADY_USE and is_built_in(type(self)):
-            postings = max(shard.statistics.postings, len(shard.lists.documents))
-            if postings <= _MOST_POSTINGS_KEPT:
-                use.weighed = self._weighed(Postings.of_all(shard), shard)
-        weighed: _Weighed | None = use.weighed
-        return weighed
+    def _kept_term_weights(self, queries: Queries) -> Floats | None:
+        """What each of the view's terms is worth in a query that has it once."""
+        if not self.weighs_query_terms_alone or not self._weighs_ahead or queries.phrases:
+            return None
+
+        def weigh_all() -> Floats:
+            q = Postings.of_one_term_each(queries.statistics)
+            return self._checked(_quietly(self.query_weight, q), q)
+
+        return queries.view.term_weights.whole(self, weigh_all)
+
+    def _kept_posting_weights(self, shard: Shard) -> _Weighed | None:
+        postings = max(shard.statistics.postings, len(shard.lists.documents))
+        if not self._weighs_ahead or postings > _MOST_POSTINGS_KEPT:
+            return None
+        return shard.posting_weights.whole(
+            self, lambda: self._weighed(Postings.of_all(shard), shard)
+        )
 
     def _checked(self, values: ArrayLike | None, postings: Postings) -> Floats:
         """One finite float per posting: the loop checks nothing itself."""

@@ -3,20 +3,16 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-import numpy as np
-
 from engine.index.queries import Queries
 from engine.index.run import Run
 from engine.index.shard_queries import ShardQueries
 from engine.index.shard_tasks import results_of
-from engine.rankers.selection import NOTHING, Rows, best_of_all
+from engine.rankers.selection import NOTHING, POSTINGS_PER_THREAD, Rows, best_of_all, floors_of
 from engine.support.arrays import Floats
 from engine.support.threads import CORES
 
 ShardRanker = Callable[[ShardQueries, int, int | None, Floats], Rows]
 """From the queries, the depth, the threads, and a score for each query that is too low to count."""
-POSTINGS_PER_THREAD = 200_000
-"""In each shard. Fewer are not worth a thread, which is started anew for each batch."""
 _MOST_SHARDS_AT_ONCE = 8
 """Each takes memory for its weights. Further threads share the queries within a shard."""
 
@@ -28,7 +24,7 @@ def ranked_by_shard(rank: ShardRanker, queries: Queries, depth: int, threads: in
         rows = rank(queries.in_shard(0), depth, threads, NOTHING)
         return Run(queries.topics, *rows, view.ids, from_index=True)
 
-    postings = int(queries.statistics.df[queries.terms].sum()) // len(view.shards)
+    postings = int(sum(queries.statistics.df[queries.terms].tolist())) // len(view.shards)
     threads = max(1, min(threads or CORES, postings // POSTINGS_PER_THREAD))
     at_once = min(threads, len(view.shards), _MOST_SHARDS_AT_ONCE)
     threads_each = 1 if queries.workers else threads // at_once
@@ -43,21 +39,12 @@ def ranked_by_shard(rank: ShardRanker, queries: Queries, depth: int, threads: in
     for shard, (starts, documents, scores) in enumerate(
         results_of(tasks(), at_once, queries.workers)
     ):
-        found.append((starts, view.numbers[shard][documents], scores))
+        found.append((starts, view.numbers[shard].take(documents), scores))
         # Merging goes through the best so far again, so it waits for as many new results.
         new_rows = sum(len(rows[2]) for rows in found[1:])
         is_last = shard == len(view.shards) - 1
         if new_rows >= len(found[0][2]) or is_last:
             found = [best_of_all(found, view.size, depth, threads, queries.scope)]
         if len(found) == 1 and not is_last:
-            floors = _last_scores(found[0], depth)
+            floors = floors_of(found[0], depth)
     return Run(queries.topics, *found[0], view.ids, from_index=True)
-
-
-def _last_scores(rows: Rows, depth: int) -> Floats:
-    """For each query, the score that a further document must reach."""
-    starts, _, scores = rows
-    is_full = np.diff(starts) == depth
-    floors = np.full(len(is_full), -np.inf)
-    floors[is_full] = scores[starts[1:][is_full] - 1]
-    return floors

@@ -14,11 +14,11 @@ from pydantic import Field
 from engine.index.bags import PostingLists
 from engine.index.positions import documents_of, occurrences_of_term
 from engine.index.queries import Queries
+from engine.index.query_words import STOPPED
 from engine.index.run import Run
 from engine.index.shard import Shard
 from engine.index.shard_queries import Phrases
 from engine.index.shard_tasks import results_of
-from engine.index.view import STOPPED
 from engine.rankers.bm25 import Okapi
 from engine.rankers.formula import Formula
 from engine.rankers.likelihood import Dirichlet

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,8 +13,8 @@ from engine.support.arrays import Floats, Ints, closed_up, owners, starts_of
 from engine.support.compiling import quickest
 from engine.support.threads import CORES, share_out
 
-POSTINGS_PER_THREAD = 50_000
-"""Fewer than this are not worth starting a thread for."""
+POSTINGS_PER_THREAD = 200_000
+"""Fewer take less time than handing them to another thread does."""
 NOTHING = np.empty(0)
 _STEPS_PER_POSTING = 2
 _SHARES_PER_THREAD = 8
@@ -111,9 +112,11 @@ def best_of_all(
 ) -> Rows:
     """The same from several results for the same queries, with no document in two of them."""
     all_starts, documents, scores = zip(*results, strict=True)
-    starts = np.column_stack(all_starts) + starts_of(list(map(len, scores)))[:-1]
+    # A row for each query, and a column for each of the results.
+    offsets = list(accumulate(map(len, scores[:-1]), initial=0))
+    starts = np.add(np.array(all_starts).T, offsets, order="C")
     lists = (
-        np.arange(len(starts)) * len(results),
+        np.arange(0, starts.size, len(results)),
         starts[:-1].ravel(),
         starts[1:].ravel(),
         _end_to_end(documents, np.int32),
@@ -124,7 +127,17 @@ def best_of_all(
 
 def _end_to_end(arrays: Sequence[Any], kind: type) -> Any:
     """Of the one type that the loop is compiled for."""
-    return np.require(arrays[0] if len(arrays) == 1 else np.concatenate(arrays), kind, ["C", "W"])
+    if len(arrays) == 1:
+        return np.require(arrays[0], kind, ["C", "W"])
+    return np.concatenate(arrays, dtype=kind)
+
+
+def floors_of(rows: Rows, depth: int) -> Floats:
+    """For each query, the score that a further document must reach."""
+    starts, _, scores = rows
+    floors = np.empty(len(starts) - 1)
+    quickest(loop.last_scores, len(floors))(starts, scores, depth, floors)
+    return floors
 
 
 def nearest(

@@ -53,6 +53,7 @@ class TFIDF(Formula):
     """
 
     name: ClassVar[str] = "tfidf"
+    weighs_query_terms_alone: ClassVar[bool] = False
 
     scheme: str = Field(default="lnc.ltc", description="document letters, a dot, query letters")
     slope: float = Field(default=0.2, ge=0, le=1, description="for the third letter u")

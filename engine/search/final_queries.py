@@ -9,7 +9,7 @@ import numpy as np
 from engine.index.corpus import Corpus
 from engine.index.forward import vectors_of
 from engine.index.queries import Queries
-from engine.index.view import STOPPED, UNKNOWN
+from engine.index.query_words import STOPPED, UNKNOWN
 from engine.rankers.special_cases import as_ranked
 from engine.stages.batch import Batch
 from engine.stages.contract import System

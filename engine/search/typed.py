@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from engine.index.filters import Filter
 from engine.index.queries import Queries, check_length
-from engine.index.view import STOPPED
+from engine.index.query_words import STOPPED
 from engine.rankers.special_cases import as_ranked
 from engine.search.index import Index
 from engine.stages.batch import Batch

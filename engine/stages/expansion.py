@@ -13,7 +13,8 @@ from pydantic import Field
 from engine.formats.files import File
 from engine.formats.synonyms import Rule, read_synonyms
 from engine.index.queries import Queries
-from engine.index.view import STOPPED, View
+from engine.index.query_words import STOPPED
+from engine.index.view import View
 from engine.methods.method import InputFile
 from engine.methods.references import unchanged
 from engine.methods.user_code import blaming

@@ -9,6 +9,7 @@ import polars as pl
 from engine.support.arrays import Ints, starts_of
 
 _BYTES_AT_ONCE = 1 << 20
+_FEW_STRINGS = 50
 
 
 def pack(strings: pl.Series, ending: str = "") -> tuple[Ints, Ints]:
@@ -35,3 +36,13 @@ def place_among(ascending: pl.Series, string: str) -> int:
     size = len(ascending)
     place = bisect_left(range(size), string, key=ascending.item)
     return place if place < size and ascending.item(place) == string else -1
+
+
+def places_among(ascending: pl.Series, strings: list[str]) -> list[int]:
+    if len(strings) <= _FEW_STRINGS or not len(ascending):
+        return [place_among(ascending, string) for string in strings]
+    wanted = pl.Series(strings, dtype=pl.String)
+    nearest = ascending.search_sorted(wanted, "left").clip(upper_bound=len(ascending) - 1)
+    is_there = ascending.gather(nearest) == wanted
+    places: list[int] = np.where(is_there, nearest.cast(pl.Int64), -1).tolist()
+    return places

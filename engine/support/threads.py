@@ -1,4 +1,4 @@
-"""Threads that stay ready, for compiled loops that are over in a few milliseconds."""
+"""Threads that stay ready, for work that may be over in a few milliseconds."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -9,19 +9,28 @@ from typing import Any
 CORES = os.process_cpu_count() or 1
 
 
-def share_out(work: Callable[..., None], tasks: Iterable[tuple[Any, ...]], threads: int) -> None:
-    """Calls `work` with each task's arguments, on this thread and on `threads - 1` others."""
-    waiting = iter(list(tasks))
+def share_out[Result](
+    work: Callable[..., Result], tasks: Iterable[tuple[Any, ...]], threads: int
+) -> list[Result]:
+    """Calls `work` with each task's arguments, on this thread and on up to `threads - 1` others."""
+    numbered = list(enumerate(tasks))
+    waiting = iter(numbered)
+    results: list[Any] = [None] * len(numbered)
 
     def work_through() -> None:
-        for task in waiting:
-            work(*task)
+        for number, task in waiting:
+            results[number] = work(*task)
 
-    helpers = [_pool(os.getpid()).submit(work_through) for _ in range(threads - 1)]
+    helpers = [standing_pool().submit(work_through) for _ in range(min(threads, len(numbered)) - 1)]
     work_through()
     for helper in helpers:
         if not helper.cancel():  # one that never started has nothing left to do
             helper.result()
+    return results
+
+
+def standing_pool() -> ThreadPoolExecutor:
+    return _pool(os.getpid())
 
 
 @cache

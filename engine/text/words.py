@@ -3,10 +3,8 @@
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -15,7 +13,7 @@ import regex
 from engine.support.arrays import Ints, starts_of
 from engine.support.numbering import numbered, numbered_together
 from engine.support.strings import pack
-from engine.support.threads import CORES
+from engine.support.threads import CORES, share_out
 from engine.text import boundaries
 from engine.text.hashing import PADDING, numbered_spellings
 
@@ -79,17 +77,6 @@ def split(texts: list[str]) -> list[list[str]]:
     return by_text
 
 
-def spelt(texts: list[str]) -> tuple[list[str], Ints, Ints]:
-    """The distinct spellings, the number of each word's, and where each text's words start."""
-    encoded = [text.encode(errors="surrogatepass") for text in texts]
-    joined = b" ".join(encoded) + b" " * PADDING
-    utf8 = np.frombuffer(joined, np.uint8)
-    starts, ends = boundaries.word_bounds(utf8, joined.isascii(), in_pairs=True)
-    lines, numbers = numbered_spellings(utf8, starts, ends)
-    text_starts = np.array([0, *accumulate(len(each) + 1 for each in encoded)], np.int32)
-    return lines.split("\n")[:-1], numbers, starts.searchsorted(text_starts)
-
-
 def with_wildcards(text: str) -> list[str]:
     """The words of a query's text, with * and ? as letters. A ? that ends a word is left out."""
     as_letters = text.replace("*", "_").replace("?", "_")
@@ -130,9 +117,8 @@ def tokenise(texts: pl.Series, in_pairs: bool = True) -> Tokens:
     share = min(max(text_starts[-1] // CORES + 1, _LEAST_SHARE), _LARGEST_SHARE)
     cuts = np.searchsorted(text_starts, np.arange(share, text_starts[-1], share)).tolist()
     shares = [texts[start:end] for start, end in pairwise([0, *cuts, len(texts)])]
-    with ThreadPoolExecutor(CORES) as pool:
-        done = pool.map(partial(_tokenise_share, in_pairs=in_pairs), shares)
-        words, numbers, lengths = zip(*done, strict=True)
+    done = share_out(_tokenise_share, [(share, in_pairs) for share in shares], CORES)
+    words, numbers, lengths = zip(*done, strict=True)
     vocabulary, renumbered = numbered_together(words)
     tokens = [new.take(old) for new, old in zip(renumbered, numbers, strict=True)]
     return Tokens(vocabulary, np.concatenate(tokens), starts_of(np.concatenate(lengths)))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from engine.index.corpus import DEFAULT_ANALYSIS
-from engine.index.view import UNKNOWN
+from engine.index.query_words import UNKNOWN
 from engine.search import display
 from engine.search.display import Document, Result, marker_for
 from engine.search.index import Index

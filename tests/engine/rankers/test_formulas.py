@@ -30,6 +30,7 @@ from engine import (
     SequentialDependence,
     Title,
 )
+from engine.methods.registry import by_name
 from tests.engine.rankers import naive
 from tests.strategies import FRUIT, PLAIN, corpora, ids, in_order, queries, texts
 
@@ -258,8 +259,15 @@ def test_what_a_formula_can_read(index_of):
     }
 
 
-@pytest.mark.parametrize("ranker", [BM25(), TFIDF(), Dirichlet(), BM25F()], ids=repr)
-def test_scores_stay_the_same_once_a_ranker_is_in_steady_use(index_of, ranker):
-    index = index_of(FRUIT)
-    answers = [index.search("kiwi plum plum", ranker) for _ in range(60)]
-    assert answers[-1] == answers[0] != index.search("kiwi plum plum", BM25(k1=3))
+FORMULAS = [kind() for kind in by_name(Formula).values()]
+
+
+@pytest.mark.parametrize("ranker", [*FORMULAS, TFIDF(scheme="lnc.Lnu")], ids=repr)
+def test_scores_stay_the_same_once_a_ranker_is_in_steady_use(ranker):
+    index = Index.build([{"id": text, "title": text[:4], "text": text} for text in FRUIT], "index")
+    answers = [
+        (index.search("kiwi plum plum", ranker), index.search("pear kiwi fig", ranker))
+        for _ in range(30)
+    ]
+    assert answers[-1] == answers[0]
+    assert index.search("kiwi plum plum", BM25(k1=3)) != answers[0][0]

@@ -24,6 +24,7 @@ SPREADS = {
 )
 def test_selection_equals_a_full_sort_on_any_number_of_threads(spread, size, depth, monkeypatch):
     compile_from_now_on()
+    monkeypatch.setattr(selection, "POSTINGS_PER_THREAD", 1)
     random = np.random.default_rng(0)
     lists = [np.sort(random.choice(size, n, replace=False)) for n in (1, 5, 300, 2000, size)]
     values = [SPREADS[spread](random, len(documents)) for documents in lists]

@@ -1,0 +1,123 @@
+"""From the words of queries to a view's terms: as they stand, and counted."""
+
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, chain
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from engine.support.arrays import Floats, Ints
+from engine.support.compiling import quickest
+from engine.support.strings import places_among
+from engine.text import words
+from engine.text.analysis import Analysis
+
+UNKNOWN = -1
+"""In place of a term's number, for a query word that no document has."""
+STOPPED = -2
+"""In place of a term's number, for a stop word."""
+_CHARACTERS_KEPT = 1_000_000
+
+_ByPiece = dict[str, tuple[int, ...]]
+
+
+class QueryWords:
+    """It keeps the terms of each piece of text between spaces, since most pieces come again.
+
+    No word reaches over a space, so a piece has the same terms in any query.
+    """
+
+    def __init__(self, analysis: Analysis, terms: pl.Series) -> None:
+        self._analysis, self._terms = analysis, terms
+        self._wordings: _ByPiece = {}
+        self._scoring: _ByPiece = {}
+        self._characters = 0
+
+    @property
+    def is_full(self) -> bool:
+        return self._characters > _CHARACTERS_KEPT
+
+    def of_texts(self, texts: list[str]) -> tuple[Wordings, list[Iterable[int]]]:
+        """Each text's wording, and its terms that score, which include those within its words."""
+        pieces = list(map(str.split, texts))
+        if new := set().union(*pieces).difference(self._scoring):
+            self._learn(sorted(new))
+        terms_of = self._scoring.__getitem__
+        scoring: list[Iterable[int]] = [chain.from_iterable(map(terms_of, own)) for own in pieces]
+        return Wordings(texts, self._wordings), scoring
+
+    def _learn(self, pieces: list[str]) -> None:
+        """A word is also a piece, so it is analysed once, whatever is next to it."""
+        by_piece = words.split(pieces)
+        new = sorted(set().union(*by_piece).difference(self._scoring))
+        for spelling, terms in zip(new, self.of_words(new), strict=True):
+            self._keep(spelling, terms[:1], [term for term in terms if term >= 0])
+        for piece, spellings in zip(pieces, by_piece, strict=True):
+            if piece not in self._scoring:
+                wording = [term for each in spellings for term in self._wordings[each]]
+                scoring = [term for each in spellings for term in self._scoring[each]]
+                self._keep(piece, wording, scoring)
+
+    def _keep(self, piece: str, wording: list[int], scoring: list[int]) -> None:
+        self._wordings[piece] = tuple(wording)  # first, since other threads look for the second
+        self._scoring[piece] = tuple(scoring)
+        self._characters += len(piece)
+
+    def of_words(self, spellings: list[str]) -> list[list[int]]:
+        """For each word, its own term and then, if it is an identifier, those of its parts."""
+        folded = list(map(words.fold, spellings))
+        found = [[number] for number in self._numbers(folded)]
+        for word, terms in zip(folded, found, strict=True):
+            parts = self._analysis.identifier_parts(word)
+            if parts and terms != [STOPPED]:
+                inner = [number for number in self._numbers(parts) if number != STOPPED]
+                # A word that documents have only in pieces is not unknown.
+                if terms == [UNKNOWN] and inner and UNKNOWN not in inner:
+                    terms.clear()
+                terms += inner
+        return found
+
+    def _numbers(self, folded_words: list[str]) -> list[int]:
+        terms = self._analysis.terms(folded_words)
+        places = iter(places_among(self._terms, [term for term in terms if term is not None]))
+        return [STOPPED if term is None else next(places) for term in terms]
+
+
+class Wordings(Sequence[list[int]]):
+    """Each query's terms in order. Few rankers read them, so a list is made only on request."""
+
+    def __init__(self, texts: list[str], by_piece: _ByPiece) -> None:
+        self._texts, self._by_piece = texts, by_piece
+
+    def __len__(self) -> int:
+        return len(self._texts)
+
+    def __getitem__(self, query: Any) -> Any:
+        return [term for piece in self._texts[query].split() for term in self._by_piece[piece]]
+
+
+def counted(queries: Iterable[Iterable[int]]) -> tuple[Ints, Ints, Ints, Floats]:
+    """Each query's distinct terms in order.
+
+    It gives their starts, the terms, how often each occurs, and a boost of 1 for each.
+    """
+    in_order = [sorted(terms) for terms in queries]
+    starts = np.fromiter(accumulate(map(len, in_order), initial=0), np.int64, len(in_order) + 1)
+    terms = np.fromiter(chain.from_iterable(in_order), np.int64, starts[-1])
+    counts, boosts = np.zeros(len(terms), np.int64), np.empty(len(terms))
+    size = quickest(_count_repeats, len(terms))(starts, terms, counts, boosts)
+    return starts, terms[:size], counts[:size], boosts[:size]
+
+
+def _count_repeats(starts: Ints, terms: Ints, counts: Ints, boosts: Floats) -> int:
+    """Closes up `terms` and `starts` over the repeats, and returns how many terms are left."""
+    size = first = 0
+    for query in range(1, len(starts)):
+        for place in range(first, starts[query]):
+            if place == first or terms[place] != terms[size - 1]:
+                terms[size], boosts[size] = terms[place], 1
+                size += 1
+            counts[size - 1] += 1
+        first, starts[query] = starts[query], size
+    return size
