@@ -4,6 +4,8 @@ Each passage is three sentences drawn from NFCorpus's abstracts, and the topics 
 There are no judgments.
 """
 
+from functools import cache
+
 import numpy as np
 import polars as pl
 
@@ -14,6 +16,7 @@ from evaluation import load_collection
 PASSAGES, SENTENCES = 200_000, 3
 
 
+@cache
 def abstracts() -> pl.DataFrame:
     public_data()
     index = load_collection("nfcorpus").index

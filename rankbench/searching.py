@@ -11,7 +11,6 @@ from engine.support.errors import InputError, counted, shortened, some
 from rankbench import terminal
 from rankbench.diversion import prints_diverted
 from rankbench.options import PATH, POSITIVE, chosen_config
-lazy import evaluation
 lazy from engine import Index, Retriever
 lazy from engine.search import display
 lazy from engine.search.display import Result
@@ -19,6 +18,7 @@ lazy from engine.search.typed import TypedQuery
 lazy from engine.stages.contract import System
 lazy from engine.syntax.parsing import QueryError
 lazy from engine.text.matching import topic_with
+lazy from evaluation import load_collection
 lazy from evaluation.collection.bundled import DEFAULT_CONFIG
 lazy from evaluation.config.config import Config
 lazy from evaluation.experiment.loading import load_system, searcher_of
@@ -131,9 +131,9 @@ def _searcher(
     if system and not config:
         raise InputError("--system picks one of a config's systems, so give --config too.")
     if config:
-        searcher = evaluation.load_system(config, system, folder, collection).current()
+        searcher = load_system(config, system, folder, collection).current()
         return searcher.system, searcher.index, searcher.topics
-    index = Index.open(folder) if folder else evaluation.load_collection(str(collection)).index
+    index = Index.open(folder) if folder else load_collection(str(collection)).index
     return Retriever(depth=depth), index, {}
 
 

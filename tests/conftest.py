@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import sys
@@ -9,12 +10,19 @@ from hypothesis import HealthCheck, settings
 from playwright.sync_api import Keyboard, Locator, sync_playwright
 
 from engine import Index, InputError
+from engine.support.hashes import value_hash
+from engine.support.threads import CORES
 from engine.text.wordnet import wordnet
+from evaluation.experiment import costs
+from evaluation.report import drawing
 from rankbench.cli import main
 
 # Hugging Face's client hands this to epoll, which takes no more than some 24 days.
 if int(os.environ.get("HF_HUB_ETAG_TIMEOUT", 0)) > 86_400:
     os.environ["HF_HUB_ETAG_TIMEOUT"] = "86400"
+
+# Or the collector would go through all that the tests import, again and again.
+gc.set_threshold(50_000)
 
 # The tests commit thousands of small indexes, and on a real disk each commit waits for it.
 _MEMORY_DISK = Path("/dev/shm")
@@ -30,6 +38,28 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since many tests wait for a server or a browser."""
+    return CORES + 1
+
+
+@pytest.fixture(scope="session", autouse=True)
+def less_repetition():
+    """Hundreds of tests run an experiment. They time fewer queries, and share equal plots."""
+    draw, drawn = drawing.saved, {}
+
+    def drawn_once(chart, shown, notice):
+        key = value_hash(chart.__name__, shown, notice)
+        if key not in drawn:
+            drawn[key] = draw(chart, shown, notice)
+        return drawn[key]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(costs, "_TIMED_QUERIES", range(5, 8))
+        patch.setattr(drawing, "saved", drawn_once)
+        yield
 
 
 @pytest.fixture(autouse=True)

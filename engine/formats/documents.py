@@ -70,8 +70,10 @@ def read_documents(
     documents: Documents, unread: Unread, roots: Roots | None = None, visits: Visits | None = None
 ) -> Iterator[pl.DataFrame]:
     """A document that is repeated exactly counts once."""
-    if isinstance(documents, pl.DataFrame) and _is_tidy(documents):
-        return _in_batches(documents)
+    if isinstance(documents, pl.DataFrame):
+        whole_numbers = pl.selectors.by_name("id", require_all=False) & pl.selectors.integer()
+        if _is_tidy(table := documents.with_columns(whole_numbers.cast(pl.String))):
+            return _in_batches(table)
     return _Reader(source_of(documents), DOCUMENTS, unread).tables(roots, visits)
 
 

@@ -107,6 +107,12 @@ class View:
             self._query_words = QueryWords(self.analysis, self.terms)
         return self._query_words
 
+    def forget_weights(self) -> None:
+        """Those that it has kept for a ranker in steady use."""
+        self.term_weights = SteadyUse()
+        for shard in self.shards:
+            shard.posting_weights = SteadyUse()
+
     def __contains__(self, term: str) -> bool:
         return self.number_of(term) != UNKNOWN
 

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
+from itertools import chain
 from typing import Any, ClassVar, Self
 
 import polars as pl
@@ -256,6 +257,14 @@ class System(Stage):
 
     def step(self, slot: str) -> Step | None:
         return next((step for step in self.steps if step.slot == slot), None)
+
+    def methods(self) -> Iterator[Method]:
+        return chain([self], self._inner_methods)
+
+    @cached_property
+    def _inner_methods(self) -> tuple[Method, ...]:
+        """Kept, since a member that is used many times would be gone through each time."""
+        return tuple(super().methods())[1:]
 
     def all_systems(self) -> Iterator[System]:
         return (method for method in self.methods() if isinstance(method, System))

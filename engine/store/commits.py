@@ -21,6 +21,7 @@ from engine.store.comparison import Comparison
 from engine.store.damage import DamageError, reading
 from engine.store.schema import schema_for
 from engine.store.segment import ArraySegment, SegmentFiles
+from engine.store.segment_writing import write_segment
 from engine.support import limits
 from engine.support.disk import writing_to
 from engine.support.errors import InputError, some
@@ -135,7 +136,7 @@ def _add(
                 written.append(batch["id"])
                 yield batch
 
-    write = partial(SegmentFiles.write, folder.resolve())
+    write = partial(write_segment, folder.resolve())
     added = list(workers.map(write, replacing()) if workers else map(write, replacing()))
     return added, pl.concat(written)
 
@@ -146,7 +147,7 @@ def _with_fields(folder: Path, segment: ArraySegment, fields: list[str]) -> Arra
         pl.col(field) if field in segment.fields else pl.lit("").alias(field) for field in fields
     ]
     stored = [STORED + name for name in stored_columns(documents)]
-    return SegmentFiles.write(folder, documents.select("id", *texts, *stored))
+    return write_segment(folder, documents.select("id", *texts, *stored))
 
 
 def _readable_ids(folder: Path, segments: list[ArraySegment]) -> pl.Series:
@@ -222,8 +223,6 @@ def _compacted(folder: Path, segments: list[SegmentFiles]) -> list[ArraySegment]
         for group in [tier] if merges else [[files] for files in tier]:
             first = group[0].segment
             if merges or first.is_outdated or first.deleted_count() > first.doc_count():
-                first = SegmentFiles.write(
-                    folder, joined(files.live_documents() for files in group)
-                )
+                first = write_segment(folder, joined(files.live_documents() for files in group))
             kept.append(first)
     return kept

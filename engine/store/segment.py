@@ -9,7 +9,6 @@ are in `S.cells.npy` and `S.cell_starts.npy`.
 import json
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -24,8 +23,6 @@ from engine.formats.stored import (
     STORED,
     Value,
     as_cells,
-    searched_fields,
-    stored_columns,
     values_in,
 )
 from engine.store.codec import ArrayCodec
@@ -36,21 +33,16 @@ from engine.store.stored_columns import (
     COLUMN_ARRAYS,
     CheckedArray,
     StoredColumns,
-    block_checksums,
-    column_arrays,
 )
-from engine.support.array_files import load_array, load_bytes, save_array
+from engine.support.array_files import load_array, load_bytes
 from engine.support.arrays import Ints
-from engine.support.compiling import expect_items
-from engine.support.errors import InputError
-from engine.support.strings import pack, unpack
+from engine.support.strings import unpack
 
 FORMAT_VERSION = 2
 """Format 1 stored no columns, and split text into words by other rules."""
 FIELD_ARRAYS = ("starts", "documents", "counts", "lengths", "position_starts", "positions")
-_TEXT_ARRAYS = ("text", "text_starts")
-_WRITING_THREADS = 2
-_IDS, _WORDS, _CHECKSUMS = "ids.arrow", "words.arrow", "checksums.json"
+TEXT_ARRAYS = ("text", "text_starts")
+IDS, WORDS, CHECKSUMS = "ids.arrow", "words.arrow", "checksums.json"
 
 
 class ArraySegment(Segment):
@@ -104,16 +96,16 @@ class SegmentFiles:
     def __init__(self, folder: Path, segment: ArraySegment) -> None:
         self.segment, self._folder = segment, folder
         self._checksums = self._read_checksums()
-        self.ids = self._strings(_IDS, self._read_bytes(_IDS))
+        self.ids = self._strings(IDS, self._read_bytes(IDS))
         if len(self.ids) != segment.size:
-            raise self._damaged(_IDS)
+            raise self._damaged(IDS)
         self._packed_words: dict[str, Ints] = {}
         self._arrays: dict[str, dict[str, Ints]] = {}
         for number, field in enumerate(segment.fields):
-            self._packed_words[field] = self._read_bytes(f"{number}.{_WORDS}")
+            self._packed_words[field] = self._read_bytes(f"{number}.{WORDS}")
             self._arrays[field] = {
                 name: self._read_array(f"{number}.{name}.npy")
-                for name in (*FIELD_ARRAYS, *_TEXT_ARRAYS)
+                for name in (*FIELD_ARRAYS, *TEXT_ARRAYS)
             }
         self._sound: set[str] = set()
         arrays = {
@@ -126,19 +118,19 @@ class SegmentFiles:
         return SegmentFiles, (self._folder.resolve(), self.segment)
 
     def _read_checksums(self) -> dict[str, Any] | None:
-        path = _path(self._folder, self.segment, _CHECKSUMS)
+        path = path_of(self._folder, self.segment, CHECKSUMS)
         with reading(self._folder, path.name):
             if self.segment.is_outdated and not path.exists():
                 return None
             return dict(json.loads(path.read_bytes()))
 
     def _read_bytes(self, name: str) -> Ints:
-        path = _path(self._folder, self.segment, name)
+        path = path_of(self._folder, self.segment, name)
         with reading(self._folder, path.name):
             return load_bytes(path)
 
     def _strings(self, name: str, packed: Ints) -> pl.Series:
-        with reading(self._folder, _path(self._folder, self.segment, name).name):
+        with reading(self._folder, path_of(self._folder, self.segment, name).name):
             data = packed.tobytes()
             self._check(name, data)
             strings = pl.read_ipc(data).to_series()
@@ -147,7 +139,7 @@ class SegmentFiles:
             return strings
 
     def _read_array(self, name: str) -> Ints:
-        path = _path(self._folder, self.segment, name)
+        path = path_of(self._folder, self.segment, name)
         with reading(self._folder, path.name):
             return load_array(path)
 
@@ -178,7 +170,7 @@ class SegmentFiles:
         return arrays[name]
 
     def _words(self, field: str) -> pl.Series:
-        name = f"{self.segment.fields.index(field)}.{_WORDS}"
+        name = f"{self.segment.fields.index(field)}.{WORDS}"
         return self._strings(name, self._packed_words[field])
 
     def check(self) -> None:
@@ -187,7 +179,7 @@ class SegmentFiles:
             if self._checksums is None:
                 self._words(field)
             else:
-                self._check(f"{number}.{_WORDS}", self._packed_words[field].tobytes())
+                self._check(f"{number}.{WORDS}", self._packed_words[field].tobytes())
             for name in arrays:
                 self._array(field, name)
 
@@ -215,51 +207,6 @@ class SegmentFiles:
             field: (self._array(field, "text"), self._array(field, "text_starts"))
             for field in self.segment.fields
         }
-
-    @staticmethod
-    def write(folder: Path, documents: pl.DataFrame) -> ArraySegment:
-        """Call this only under Whoosh's write lock: a commit deletes files it does not know."""
-        if not folder.is_dir():
-            raise InputError(f"A worker cannot see {folder}. Use a folder that all share.")
-        documents = documents.sort("id")
-        columns = [name for name in stored_columns(documents) if documents[STORED + name].count()]
-        segment = ArraySegment(searched_fields(documents), documents.height, columns)
-        checksums: dict[str, int | list[int]] = {}
-
-        def save(name: str, content: bytes | Ints) -> None:
-            checksums[name] = checksum(content)
-            if isinstance(content, bytes):
-                _path(folder, segment, name).write_bytes(content)
-            else:
-                save_array(_path(folder, segment, name), content)
-
-        def save_texts(number: int, texts: pl.Series) -> None:
-            for name, array in zip(_TEXT_ARRAYS, pack(texts), strict=True):
-                save(f"{number}.{name}.npy", array)
-
-        expect_items(sum(int(documents[field].str.len_bytes().sum()) for field in segment.fields))
-        save(_IDS, _as_arrow(documents["id"]))
-        # Checksums and writing let go of the interpreter, so they go on beside the next step.
-        with ThreadPoolExecutor(_WRITING_THREADS) as writers:
-            saving = []
-            for number, field in enumerate(segment.fields):
-                texts = documents[field]
-                saving.append(writers.submit(save_texts, number, texts))
-                inverted = invert(texts)
-                for name in FIELD_ARRAYS:
-                    array = getattr(inverted, name)
-                    saving.append(writers.submit(save, f"{number}.{name}.npy", array))
-                save(f"{number}.{_WORDS}", _as_arrow(inverted.words))
-            for each in saving:
-                each.result()
-        if columns:
-            for name, array in column_arrays(
-                [documents[STORED + name] for name in columns]
-            ).items():
-                checksums[f"{name}.npy"] = block_checksums(array)
-                save_array(_path(folder, segment, f"{name}.npy"), array)
-        _path(folder, segment, _CHECKSUMS).write_text(json.dumps(checksums, sort_keys=True))
-        return segment
 
     def stored(self, document: int) -> dict[str, Value]:
         """A document's id, searched fields and stored columns."""
@@ -369,14 +316,9 @@ class _WhooshFields(Mapping[str, InvertedField]):
         return len(self._names)
 
 
-def _path(folder: Path, segment: ArraySegment, name: str) -> Path:
+def path_of(folder: Path, segment: ArraySegment, name: str) -> Path:
     return folder / f"{segment.segment_id()}.{name}"
 
 
 def _damage(folder: Path, segment: ArraySegment, name: str) -> DamageError:
-    return DamageError(folder, f"{_path(folder, segment, name).name} is not as it was written")
-
-
-def _as_arrow(strings: pl.Series) -> bytes:
-    data = strings.to_frame("value").write_ipc(None, compat_level=pl.CompatLevel.oldest())
-    return data.getvalue()
+    return DamageError(folder, f"{path_of(folder, segment, name).name} is not as it was written")

@@ -27,6 +27,10 @@ def cost_of(system: System, collection: Collection, topics: Mapping[str, str]) -
         return None
     compile_from_now_on()
     index, listed = collection.index, list(topics.items())
+    needs_documents = system.any_method("needs_documents")
+    views = [index.view(analysis) for analysis in set(system.analyses())] if needs_documents else []
+    for view in views:
+        view.forget_weights()  # or the system that ran last would have a head start
     order = np.resize(np.random.default_rng(0).permutation(len(listed)), _TIMED_QUERIES[-1] + 1)
     seconds: list[float] = []
     for number in order.tolist():
@@ -38,9 +42,9 @@ def cost_of(system: System, collection: Collection, topics: Mapping[str, str]) -
         system.answer(Batch(index, {topic: text}, filters=filters))[topic]
         seconds.append(time.perf_counter() - start)
     median, p95 = (1000 * np.percentile(seconds[1:], [50, 95])).tolist()  # the first warms up
-    if not system.any_method("needs_documents"):
+    if not needs_documents:
         return Cost(median, p95, 0, 0)
-    building = sum(index.view(analysis).build_seconds for analysis in set(system.analyses()))
+    building = sum(view.build_seconds for view in views)
     return Cost(median, p95, collection.built.seconds + building, index.size_in_bytes)
 
 

@@ -21,6 +21,11 @@ def test_an_index_reopens_with_its_text(write):
         index.document("c")
 
 
+def test_a_frames_whole_numbers_are_ids_as_they_are_written():
+    frame = pl.DataFrame({"id": [10, -2, 2**63 - 1], "text": ["kiwi", "fig", "plum"]})
+    assert Index.build(frame, "index").ids.to_list() == ["-2", "10", "9223372036854775807"]
+
+
 @pytest.mark.parametrize("frame", [pl.DataFrame, pd.DataFrame])
 def test_documents_from_a_data_frame(frame):
     index = Index.build(frame({"docno": [7, 8], "Text": ["kiwi", None]}), "index")

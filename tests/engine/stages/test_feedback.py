@@ -86,6 +86,15 @@ def test_each_method_equals_its_loops(index_of, texts, text, documents, terms, w
     assert rewritten(index, text, feedback=Bo1(**settings)) == mixed(query, added, weight, max)
 
 
+def test_a_weight_that_is_no_number_is_refused(index_of):
+    class Broken(RM3):
+        def rewrite(self, queries, evidence):
+            return self.strongest(queries.matrix() * math.nan)
+
+    with pytest.raises(InputError, match="needs weights that are numbers, and got nan"):
+        Retriever(feedback=Broken()).search(index_of(["kiwi plum"]), "kiwi")
+
+
 def test_a_ranker_that_weighs_no_terms_takes_no_feedback():
     with pytest.raises(InputError, match="takes no feedback"):
         Retriever(Boolean(), feedback=RM3())

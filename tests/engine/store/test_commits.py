@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from engine import RM3, Index, InputError, Retriever
 from engine.methods.registry import by_name
 from engine.rankers.contract import Ranker
-from engine.store import segment
+from engine.store import segment_writing
 from tests.strategies import FRUIT, PLAIN, ids, queries, texts
 
 SYSTEMS = [Retriever(kind()) for name, kind in by_name(Ranker).items() if name != "dense"] + [
@@ -84,7 +84,7 @@ def test_an_index_runs_no_code(index_of):
     [(OSError(errno.ENOSPC, "full"), InputError), (KeyboardInterrupt(), KeyboardInterrupt)],
 )
 def test_a_fault_midway_leaves_the_index_as_it_was(index_of, monkeypatch, fault, raised):
-    folder, save = index_of(FRUIT).folder, segment.save_array
+    folder, save = index_of(FRUIT).folder, segment_writing.save_array
     before = sorted(folder.glob("*.npy"))
 
     def failing(path, array):
@@ -93,7 +93,7 @@ def test_a_fault_midway_leaves_the_index_as_it_was(index_of, monkeypatch, fault,
             raise fault
 
     with monkeypatch.context() as patch, pytest.raises(raised):
-        patch.setattr(segment, "save_array", failing)
+        patch.setattr(segment_writing, "save_array", failing)
         Index.build([{"id": "x", "text": "kiwi"}], folder)
     assert sorted(folder.glob("*.npy")) == before
     assert len(Index.update(folder, delete=["d1"])) == 2

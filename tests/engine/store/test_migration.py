@@ -12,7 +12,7 @@ import whoosh.index
 from whoosh.query import Term
 
 from engine import Index, InputError
-from engine.store import commits, segment
+from engine.store import commits, segment_writing
 from engine.store.inversion import invert
 from tests.engine.store.format_1 import as_format_1
 
@@ -50,7 +50,7 @@ def test_only_a_commit_writes_and_it_needs_no_source(rankbench, name):
 
 def test_the_words_are_those_of_todays_tokeniser(monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(segment, "invert", lambda texts: invert(texts.str.reverse()))
+        patch.setattr(segment_writing, "invert", lambda texts: invert(texts.str.reverse()))
         as_format_1(Index.build({"a": "kiwi plum", "b": "fig"}, "index").folder)
     expected = Index.build({"a": "kiwi plum", "b": "fig"}, "fresh").search("kiwi")
     for marked in (1, 2):
