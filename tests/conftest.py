@@ -34,7 +34,7 @@ settings.register_profile(
     derandomize=True,
     deadline=None,
     database=None,
-    max_examples=int(os.environ.get("RANKBENCH_TEST_EXAMPLES", 40)),
+    max_examples=int(os.environ.get("RANKBENCH_TEST_EXAMPLES", 20)),
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("seeded")

@@ -21,7 +21,10 @@ _STRETCH = 64
 _PLACE_OF_BIT = np.zeros(67, np.uint64)
 """By a power of 2 modulo 67, which is different for each of them."""
 _PLACE_OF_BIT[[2**place % 67 for place in range(_STRETCH)]] = range(_STRETCH)
-_CROWD = 16
+_KEYS_PER_RESULT = 128
+"""So that few scores that differ are rounded to the same key."""
+_MOST_MOVES = 8
+"""For each row of an insertion sort."""
 
 
 def make_room(query_starts: Ints, firsts: Ints, ends: Ints, depth: int, room: Ints) -> int:
@@ -330,76 +333,101 @@ def _keep_best_of_groups(
 
 @inner_loop
 def _select(documents: Ints, scores: Floats, count: int, depth: int) -> int:
-    """Moves the best of the first `count` to the front by a bucket sort, and returns their number.
+    """Moves the best of the first `count` to the front, in order, and returns their number.
 
-    Each bucket covers an equal stretch of scores. Only the top buckets are filled and sorted.
+    Each score is rounded to a key of two digits, and a radix sort orders the keys. That takes no
+    branch that the processor cannot predict, and leaves little for an insertion sort to do.
     """
     if not count:
         return 0
-    depth = min(depth, count)
     low = high = scores[0]
-    for candidate in range(count):
-        low, high = min(low, scores[candidate]), max(high, scores[candidate])
-    buckets = min(2 * count, 4 * depth + 32)
-    scale = (buckets - 1) / (high - low)
-    if not 0 < scale < np.inf:  # the scores cannot be spread out, so all go into one bucket
-        scale = high = 0.0
-    bucket_of = np.empty(count, np.uint32)
-    for candidate in range(count):
-        bucket_of[candidate] = (high - scores[candidate]) * scale
-    ends = np.zeros(buckets + 1, np.int32)
-    for bucket in bucket_of:
-        ends[bucket] += 1
-    # Takes buckets from the top until they hold enough, and turns their sizes into their ends.
-    kept = 0
-    needed = 0
-    while kept < depth:
-        kept += ends[needed]
-        ends[needed] = kept
-        needed += 1
+    for score in scores[:count]:
+        low = score if score < low else low
+        high = score if score > high else high
+    digit_bits, enough_keys = 1, _KEYS_PER_RESULT * min(count, 2 * depth)
+    while 1 << 2 * digit_bits < min(enough_keys, 1 << 30):
+        digit_bits += 1
+    scale = ((1 << 2 * digit_bits) - 1) / (high - low)
+    is_spread = 0 < scale < np.inf
+    keys = np.zeros(count, np.int32)
+    for row in range(np.uint64(count if is_spread else 0)):
+        keys[row] = np.int32((high - scores[row]) * scale)
 
-    # Buckets fill from the back: postings ascend, so most ties land with the larger id first.
-    kept_documents = np.empty(kept, np.uint32)
-    kept_scores = np.empty(kept)
-    for candidate in range(count):
-        bucket = bucket_of[candidate]
-        if bucket < needed:
-            ends[bucket] -= 1
-            kept_documents[ends[bucket]] = documents[candidate]
-            kept_scores[ends[bucket]] = scores[candidate]
-    # Filling has moved each bucket's end back to its start.
-    ends[needed] = kept
-    for filled in range(needed):
-        if ends[filled + 1] - ends[filled] > _CROWD:
-            _presort(kept_documents, kept_scores, ends[filled], ends[filled + 1])
-    _insertion_sort(kept_documents, kept_scores, 0, kept, 1)
-    for row in range(depth):
+    depth = min(depth, count)
+    rows = _top_rows(keys, digit_bits, depth)
+    order = _by_digit(_by_digit(rows, keys, 0, digit_bits), keys, digit_bits, digit_bits)
+    kept = len(order)
+    kept_documents, kept_scores = np.empty(kept, np.uint32), np.empty(kept)
+    for row in range(np.uint64(kept)):
+        kept_documents[row], kept_scores[row] = documents[order[row]], scores[order[row]]
+
+    # Where many scores share a key, an insertion sort would be quadratic. Then it is Shell's turn.
+    if not _insertion_sort(kept_documents, kept_scores, 1, _MOST_MOVES * kept):
+        gap = kept
+        while gap > 1:
+            gap = max(1, gap * 5 // 11)
+            _insertion_sort(kept_documents, kept_scores, gap, kept * kept)
+    for row in range(np.uint64(depth)):
         documents[row], scores[row] = kept_documents[row], kept_scores[row]
     return depth
 
 
 @inner_loop
-def _presort(documents: Ints, scores: Floats, start: int, end: int) -> None:
-    """Shell sort, all but its last pass. On a crowd, an insertion sort alone would be quadratic."""
-    gap = end - start
-    while gap > _CROWD:
-        gap = gap * 5 // 11
-        _insertion_sort(documents, scores, start, end, gap)
+def _top_rows(keys: Ints, digit_bits: int, depth: int) -> Ints:
+    """Those with the lowest first digits, as far as it takes to have `depth` of them.
+
+    The last row comes first: postings ascend, so most ties then have the larger id first.
+    """
+    sizes = np.zeros(1 << digit_bits, np.uint32)
+    for key in keys:
+        sizes[np.uint64(key >> digit_bits)] += 1
+    digits = enough = 0
+    while enough < depth:
+        enough += sizes[digits]
+        digits += 1
+    rows, kept = np.empty(enough + 1, np.uint32), 0
+    for row in range(len(keys) - 1, -1, -1):
+        rows[np.uint64(kept)] = row
+        kept += keys[np.uint64(row)] < digits << digit_bits
+    return rows[:kept]
 
 
 @inner_loop
-def _insertion_sort(documents: Ints, scores: Floats, start: int, end: int, gap: int) -> None:
-    """Sorts the rows that are `gap` apart."""
-    for row in range(start + gap, end):
-        document, score = documents[row], scores[row]
+def _by_digit(rows: Ints, keys: Ints, shift: int, bits: int) -> Ints:
+    """A counting sort of the rows by some bits of their keys. Equal ones keep their order."""
+    mask = (1 << bits) - 1
+    places = np.zeros(1 << bits, np.uint32)
+    for row in rows:
+        places[np.uint64(keys[row] >> shift & mask)] += 1
+    total = 0
+    for digit in range(np.uint64(len(places))):
+        places[digit], total = total, total + places[digit]
+    in_order = np.empty_like(rows)
+    for row in rows:
+        own_digit = np.uint64(keys[row] >> shift & mask)
+        in_order[places[own_digit]] = row
+        places[own_digit] += 1
+    return in_order
+
+
+@inner_loop
+def _insertion_sort(documents: Ints, scores: Floats, gap: int, most_moves: int) -> bool:
+    """Sorts the rows that are `gap` apart. Returns False if it gives up, after too many moves."""
+    moves = 0
+    for row in range(gap, len(scores)):
+        document, score = documents[np.uint64(row)], scores[np.uint64(row)]
         place = row
-        while place - gap >= start:
-            before = np.uint64(place - gap)
+        while place >= gap:
+            here, before = np.uint64(place), np.uint64(place - gap)
             is_ahead = (scores[before] < score) | (
                 (scores[before] == score) & (documents[before] < document)
             )
             if not is_ahead:
                 break
-            documents[place], scores[place] = documents[before], scores[before]
+            documents[here], scores[here] = documents[before], scores[before]
+            documents[before], scores[before] = document, score
             place -= gap
-        documents[np.uint64(place)], scores[np.uint64(place)] = document, score
+            moves += 1
+        if moves > most_moves:
+            return False
+    return True

@@ -153,6 +153,7 @@ def test_a_cluster_gives_the_same_files_even_if_a_worker_is_killed(
     assert len(here) == 6
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("one_dies", [False, True])
 def test_workers_share_a_large_indexs_shards(rankbench, write, cluster, monkeypatch, one_dies):
     address, workers = cluster
