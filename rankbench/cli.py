@@ -4,6 +4,7 @@ import atexit
 import errno
 import gc
 import io
+import os
 import sys
 from types import ModuleType
 
@@ -50,6 +51,9 @@ def main() -> None:
     # Once glibc has freed a block this large, it keeps smaller ones for reuse. Getting each of
     # NumPy's temporary arrays from the system anew costs a tenth of a grid's time.
     bytes(30 << 20)
+    # Once NumPy has loaded, OpenBLAS's idle threads spin for 2 to the power of this many cycles.
+    # By default that takes a core for a tenth of a second.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has every letter
     try:

@@ -67,8 +67,10 @@ def numbers_in(distinct: pl.Series, names: pl.Series) -> Ints:
 
 
 def _looked_up(distinct: pl.Series, names: pl.Series) -> Ints:
-    codes = names.cast(pl.Enum(distinct), strict=False).to_physical()
-    return np.asarray(codes.cast(pl.Int32).fill_null(-1))
+    known = distinct.cast(pl.String).to_frame("name").with_row_index("place")
+    wanted = names.cast(pl.String).to_frame("name")
+    found = wanted.join(known, on="name", how="left", maintain_order="left")
+    return np.asarray(found["place"].cast(pl.Int32).fill_null(-1))
 
 
 def _hashes(names: pl.Series) -> Ints:
