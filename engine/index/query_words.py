@@ -1,7 +1,7 @@
 """From the words of queries to a view's terms: as they stand, and counted."""
 
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, chain
+from itertools import accumulate, chain, islice
 from typing import Any
 
 import numpy as np
@@ -67,15 +67,18 @@ class QueryWords:
     def of_words(self, spellings: list[str]) -> list[list[int]]:
         """For each word, its own term and then, if it is an identifier, those of its parts."""
         folded = list(map(words.fold, spellings))
-        found = [[number] for number in self._numbers(folded)]
-        for word, terms in zip(folded, found, strict=True):
-            parts = self._analysis.identifier_parts(word)
-            if parts and terms != [STOPPED]:
-                inner = [number for number in self._numbers(parts) if number != STOPPED]
-                # A word that documents have only in pieces is not unknown.
-                if terms == [UNKNOWN] and inner and UNKNOWN not in inner:
-                    terms.clear()
-                terms += inner
+        parts = list(map(self._analysis.identifier_parts, folded))
+        numbers = self._numbers([*folded, *chain.from_iterable(parts)])
+        part_numbers = iter(numbers[len(folded) :])
+        found = []
+        for own, own_parts in zip(numbers, parts, strict=False):
+            inner = [term for term in islice(part_numbers, len(own_parts)) if term != STOPPED]
+            if own == STOPPED:
+                found.append([STOPPED])
+            elif own == UNKNOWN and inner and UNKNOWN not in inner:
+                found.append(inner)  # a word that documents have only in pieces is not unknown
+            else:
+                found.append([own, *inner])
         return found
 
     def _numbers(self, folded_words: list[str]) -> list[int]:
