@@ -13,7 +13,7 @@ lazy from scipy import sparse
 from engine.index.bags import Bags
 from engine.index.forward import Weighting, vectors_of
 from engine.index.postings import Postings
-from engine.index.query_words import STOPPED, counted
+from engine.index.query_words import STOPPED, counted, packed
 from engine.index.scope import EVERYTHING, Scope
 from engine.index.shard_queries import Phrases, ShardQueries
 from engine.index.statistics import Statistics
@@ -88,7 +88,7 @@ class Queries:
 
     @classmethod
     def of_wordings(cls, topics: Mapping[str, str], wordings: list[list[int]], view: View) -> Self:
-        bags = counted([term for term in wording if term >= 0] for wording in wordings)
+        bags = counted(list(map(packed, wordings)))
         return cls(view, list(topics), list(topics.values()), wordings, *bags)
 
     @classmethod
@@ -108,7 +108,9 @@ class Queries:
             [(term, boost) for word, boost in pairs for term in terms_of[word] if term >= 0]
             for pairs in boosted
         ]
-        starts, distinct, counts, _ = counted([term for term, _ in pairs] for pairs in weighted)
+        starts, distinct, counts, _ = counted(
+            [packed(term for term, _ in pairs) for pairs in weighted]
+        )
         # A term that is there twice gets the mean of its boosts.
         boosts = [boost for pairs in weighted for _, boost in sorted(pairs, key=itemgetter(0))]
         mean_boosts = totals(owners(starts_of(counts)), boosts, len(counts)) / counts

@@ -1,7 +1,8 @@
 """From the words of queries to a view's terms: as they stand, and counted."""
 
+from array import array
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, chain, islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -19,8 +20,6 @@ STOPPED = -2
 """In place of a term's number, for a stop word."""
 _CHARACTERS_KEPT = 1_000_000
 
-_ByPiece = dict[str, tuple[int, ...]]
-
 
 class QueryWords:
     """It keeps the terms of each piece of text between spaces, since most pieces come again.
@@ -30,38 +29,42 @@ class QueryWords:
 
     def __init__(self, analysis: Analysis, terms: pl.Series) -> None:
         self._analysis, self._terms = analysis, terms
-        self._wordings: _ByPiece = {}
-        self._scoring: _ByPiece = {}
+        self._wordings: dict[str, list[int]] = {}
+        self._scoring: dict[str, bytes] = {}
         self._characters = 0
 
     @property
     def is_full(self) -> bool:
         return self._characters > _CHARACTERS_KEPT
 
-    def of_texts(self, texts: list[str]) -> tuple[Wordings, list[Iterable[int]]]:
-        """Each text's wording, and its terms that score, which include those within its words."""
-        pieces = list(map(str.split, texts))
-        if new := set().union(*pieces).difference(self._scoring):
-            self._learn(sorted(new))
-        terms_of = self._scoring.__getitem__
-        scoring: list[Iterable[int]] = [chain.from_iterable(map(terms_of, own)) for own in pieces]
+    def of_texts(self, texts: list[str]) -> tuple[Wordings, list[bytes]]:
+        """Each text's wording, and its terms that score, with those within its words, `packed`."""
+        try:
+            scoring = self._known_terms(texts)
+        except KeyError:
+            pieces = set(chain.from_iterable(map(str.split, texts)))
+            self._learn(sorted(pieces.difference(self._scoring)))
+            scoring = self._known_terms(texts)
         return Wordings(texts, self._wordings), scoring
+
+    def _known_terms(self, texts: list[str]) -> list[bytes]:
+        terms_of = self._scoring.__getitem__
+        return [b"".join(map(terms_of, text.split())) for text in texts]
 
     def _learn(self, pieces: list[str]) -> None:
         """A word is also a piece, so it is analysed once, whatever is next to it."""
         by_piece = words.split(pieces)
         new = sorted(set().union(*by_piece).difference(self._scoring))
         for spelling, terms in zip(new, self.of_words(new), strict=True):
-            self._keep(spelling, terms[:1], [term for term in terms if term >= 0])
+            self._keep(spelling, terms[:1], packed(terms))
         for piece, spellings in zip(pieces, by_piece, strict=True):
             if piece not in self._scoring:
                 wording = [term for each in spellings for term in self._wordings[each]]
-                scoring = [term for each in spellings for term in self._scoring[each]]
-                self._keep(piece, wording, scoring)
+                self._keep(piece, wording, b"".join(self._scoring[each] for each in spellings))
 
-    def _keep(self, piece: str, wording: list[int], scoring: list[int]) -> None:
-        self._wordings[piece] = tuple(wording)  # first, since other threads look for the second
-        self._scoring[piece] = tuple(scoring)
+    def _keep(self, piece: str, wording: list[int], scoring: bytes) -> None:
+        self._wordings[piece] = wording  # first, since other threads look for the second
+        self._scoring[piece] = scoring
         self._characters += len(piece)
 
     def of_words(self, spellings: list[str]) -> list[list[int]]:
@@ -90,7 +93,7 @@ class QueryWords:
 class Wordings(Sequence[list[int]]):
     """Each query's terms in order. Few rankers read them, so a list is made only on request."""
 
-    def __init__(self, texts: list[str], by_piece: _ByPiece) -> None:
+    def __init__(self, texts: list[str], by_piece: dict[str, list[int]]) -> None:
         self._texts, self._by_piece = texts, by_piece
 
     def __len__(self) -> int:
@@ -100,14 +103,22 @@ class Wordings(Sequence[list[int]]):
         return [term for piece in self._texts[query].split() for term in self._by_piece[piece]]
 
 
-def counted(queries: Iterable[Iterable[int]]) -> tuple[Ints, Ints, Ints, Floats]:
-    """Each query's distinct terms in order.
+def packed(terms: Iterable[int]) -> bytes:
+    """Without those below 0. Bytes are joined, and made an array, far sooner than lists are."""
+    return array("q", [term for term in terms if term >= 0]).tobytes()
+
+
+def counted(queries: list[bytes]) -> tuple[Ints, Ints, Ints, Floats]:
+    """From each query's `packed` terms, its distinct ones in order.
 
     It gives their starts, the terms, how often each occurs, and a boost of 1 for each.
     """
-    in_order = [sorted(terms) for terms in queries]
-    starts = np.fromiter(accumulate(map(len, in_order), initial=0), np.int64, len(in_order) + 1)
-    terms = np.fromiter(chain.from_iterable(in_order), np.int64, starts[-1])
+    terms = np.frombuffer(bytearray().join(queries), np.int64)
+    bounds = [0]
+    for query in queries:
+        bounds.append(bounds[-1] + len(query) // terms.itemsize)
+        terms[bounds[-2] : bounds[-1]].sort()
+    starts = np.array(bounds, np.int64)
     counts, boosts = np.zeros(len(terms), np.int64), np.empty(len(terms))
     size = quickest(_count_repeats, len(terms))(starts, terms, counts, boosts)
     return starts, terms[:size], counts[:size], boosts[:size]

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from engine import Analysis
 from engine.index import query_words
-from engine.index.query_words import STOPPED, UNKNOWN, QueryWords, counted
+from engine.index.query_words import STOPPED, UNKNOWN, QueryWords, counted, packed
 from engine.text import words
 
 TERMS = pl.Series(["a", "c", "c#", "c++", "kiwi", "mem", "work", "กเม", "京", "北", "北京"])
@@ -19,7 +19,7 @@ texts = st.lists(parts, max_size=12).map("".join) | st.text()
 def test_a_word_is_a_term_a_stop_word_or_unknown():
     wordings, terms = QueryWords(Analysis(), TERMS).of_texts(["The kiwis,  fig/work_mem", ""])
     assert [wordings[0], wordings[1]] == [[STOPPED, 4, UNKNOWN, 6], []]
-    assert list(map(list, terms)) == [[4, 6, 5], []]
+    assert terms == [packed([4, 6, 5]), b""]
 
 
 @given(st.lists(st.lists(texts, max_size=4), max_size=4))
@@ -30,7 +30,7 @@ def test_terms_are_those_of_the_whole_texts_words_whatever_was_asked_before(batc
         for number, spellings in enumerate(words.split(batch)):
             by_word = QueryWords(Analysis(), TERMS).of_words(spellings)
             assert wordings[number] == [own for own, *_ in by_word]
-            assert list(terms[number]) == [term for each in by_word for term in each if term >= 0]
+            assert terms[number] == packed(term for each in by_word for term in each)
 
 
 def test_what_is_kept_has_a_limit(index_of, monkeypatch):
@@ -43,7 +43,7 @@ def test_what_is_kept_has_a_limit(index_of, monkeypatch):
 
 @given(st.lists(st.lists(st.integers(0, 4), max_size=6), max_size=5))
 def test_counting_equals_a_counter(queries):
-    starts, terms, counts, boosts = counted(queries)
+    starts, terms, counts, boosts = counted([packed([*query, UNKNOWN]) for query in queries])
     assert len(starts) == len(queries) + 1 and list(boosts) == [1] * len(terms)
     for number, query in enumerate(queries):
         own = slice(starts[number], starts[number + 1])
