@@ -1,6 +1,7 @@
 """Indexing and queries beside four peers, from raw text to ranked ids, on two inputs"""
 
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from statistics import fmean
 
@@ -43,9 +44,19 @@ def compare(collection: LargeCollection, long_texts: list[str], folder: Path) ->
 
     all_do("Indexing, to the first answer", lambda e: (e.build(), e.one(texts[0])))
     check_equivalent(engines, texts[:300])
+    unseen = {engine: iter(texts[300:]) for engine in engines.values()}
+    all_do(
+        "250 queries that are new, one at a time",
+        lambda e: list(map(e.one, islice(unseen[e], 250))),
+        rounds=5,
+    )
     all_do("2,000 queries, depth 10", lambda e: e.batch(texts, 10), rounds=5)
     all_do("2,000 queries, depth 1,000", lambda e: e.batch(texts, 1000), rounds=5)
-    all_do("1,000 queries, one at a time", lambda e: list(map(e.one, texts[:1000])), rounds=5)
+    all_do(
+        "1,000 queries that were asked before, one at a time",
+        lambda e: list(map(e.one, texts[:1000])),
+        rounds=5,
+    )
     all_do("200 NFCorpus documents as queries", lambda e: e.batch(long_texts, 1000))
 
     ours = engines["rankbench"]

@@ -6,11 +6,10 @@ from itertools import chain, islice
 from typing import Any
 
 import numpy as np
-import polars as pl
 
 from engine.support.arrays import Floats, Ints
 from engine.support.compiling import quickest
-from engine.support.strings import places_among
+from engine.support.strings import SortedStrings
 from engine.text import words
 from engine.text.analysis import Analysis
 
@@ -27,7 +26,7 @@ class QueryWords:
     No word reaches over a space, so a piece has the same terms in any query.
     """
 
-    def __init__(self, analysis: Analysis, terms: pl.Series) -> None:
+    def __init__(self, analysis: Analysis, terms: SortedStrings) -> None:
         self._analysis, self._terms = analysis, terms
         self._wordings: dict[str, list[int]] = {}
         self._scoring: dict[str, bytes] = {}
@@ -86,7 +85,7 @@ class QueryWords:
 
     def _numbers(self, folded_words: list[str]) -> list[int]:
         terms = self._analysis.terms(folded_words)
-        places = iter(places_among(self._terms, [term for term in terms if term is not None]))
+        places = iter(self._terms.places_of([term for term in terms if term is not None]))
         return [STOPPED if term is None else next(places) for term in terms]
 
 

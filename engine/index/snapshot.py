@@ -15,13 +15,11 @@ from engine.support.arrays import Floats, Ints, among
 from engine.support.forks import refuse_if_forked
 from engine.support.hashes import value_hash
 from engine.support.numbering import numbered_together
-from engine.support.strings import place_among
+from engine.support.strings import SortedStrings
 
 
 class Snapshot:
     """Because numbers follow ids, "the larger id wins a tie" is a comparison of two integers."""
-
-    _last_found: tuple[str | None, int] = (None, -1)
 
     def __init__(self, segments: list[SegmentFiles], fields: list[str] | None = None) -> None:
         self._segments = segments
@@ -67,6 +65,10 @@ class Snapshot:
     @property
     def ids(self) -> pl.Series:
         return self._numbered[0]
+
+    @cached_property
+    def _sorted_ids(self) -> SortedStrings:
+        return SortedStrings(self.ids)
 
     @cached_property
     def numbers(self) -> list[Ints]:
@@ -181,10 +183,7 @@ class Snapshot:
 
     def find(self, id: str) -> tuple[SegmentFiles, int] | None:
         """The segment that holds the live document with this id, and its place in that segment."""
-        last_id, number = self._last_found
-        if id != last_id:  # its text, outline and columns are asked for one after another
-            number = place_among(self.ids, id)
-            self._last_found = id, number
+        number = self._sorted_ids.place_of(id)
         if number < 0:
             return None
         segments, places = self._places

@@ -20,7 +20,7 @@ from engine.support.arrays import Floats, Ints, among
 from engine.support.hashes import value_hash
 from engine.support.keeping import Keeper
 from engine.support.steady_use import SteadyUse
-from engine.support.strings import place_among
+from engine.support.strings import SortedStrings
 from engine.text.analysis import Analysis
 
 _DERIVED_KEPT = 16
@@ -48,7 +48,8 @@ class View:
         self.derived = Keeper(_DERIVED_KEPT)
         """Keeps what a ranker works out from the whole collection, for next time."""
         self.term_weights = SteadyUse()
-        self._query_words = QueryWords(analysis, terms)
+        self._sorted_terms = SortedStrings(terms)
+        self._query_words = QueryWords(analysis, self._sorted_terms)
 
     @cached_property
     def numbers(self) -> list[Ints]:
@@ -104,7 +105,7 @@ class View:
     @property
     def query_words(self) -> QueryWords:
         if self._query_words.is_full:
-            self._query_words = QueryWords(self.analysis, self.terms)
+            self._query_words = QueryWords(self.analysis, self._sorted_terms)
         return self._query_words
 
     def forget_weights(self) -> None:
@@ -118,4 +119,4 @@ class View:
 
     def number_of(self, term: str) -> int:
         """Or `UNKNOWN`."""
-        return place_among(self.terms, term)
+        return self._sorted_terms.place_of(term)

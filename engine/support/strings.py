@@ -1,6 +1,7 @@
-"""Many strings as two arrays: their UTF-8 bytes end to end, and where each starts."""
+"""Many strings: packed as their UTF-8 bytes and where each starts, or sorted to be looked up."""
 
-from bisect import bisect_left
+from bisect import bisect_right
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -9,7 +10,8 @@ import polars as pl
 from engine.support.arrays import Ints, starts_of
 
 _BYTES_AT_ONCE = 1 << 20
-_FEW_STRINGS = 50
+_FEW_STRINGS = 150
+_STRINGS_PER_SAMPLE = 32
 
 
 def pack(strings: pl.Series, ending: str = "") -> tuple[Ints, Ints]:
@@ -31,18 +33,31 @@ def unpack(data: Ints, starts: Ints) -> pl.Series:
     return pl.Series(pieces, dtype=pl.Binary).cast(pl.String)
 
 
-def place_among(ascending: pl.Series, string: str) -> int:
-    """Or -1. Polars' own search takes ten times as long, and a list or a dict much memory."""
-    size = len(ascending)
-    place = bisect_left(range(size), string, key=ascending.item)
-    return place if place < size and ascending.item(place) == string else -1
+class SortedStrings:
+    """Finds a string's place in an ascending series. A list or a dict would take much memory."""
 
+    def __init__(self, ascending: pl.Series) -> None:
+        self._ascending, self._size = ascending, len(ascending)
 
-def places_among(ascending: pl.Series, strings: list[str]) -> list[int]:
-    if len(strings) <= _FEW_STRINGS or not len(ascending):
-        return [place_among(ascending, string) for string in strings]
-    wanted = pl.Series(strings, dtype=pl.String)
-    nearest = ascending.search_sorted(wanted, "left").clip(upper_bound=len(ascending) - 1)
-    is_there = ascending.gather(nearest) == wanted
-    places: list[int] = np.where(is_there, nearest.cast(pl.Int64), -1).tolist()
-    return places
+    @cached_property
+    def _samples(self) -> list[str]:
+        return self._ascending.gather_every(_STRINGS_PER_SAMPLE).to_list()
+
+    def place_of(self, string: str) -> int:
+        """Or -1. For one string, Polars' own search takes thirty times as long."""
+        item = self._ascending.item
+        end = bisect_right(self._samples, string) * _STRINGS_PER_SAMPLE
+        if not end:
+            return -1
+        stretch = range(end - _STRINGS_PER_SAMPLE, min(end, self._size))
+        place = stretch[bisect_right(stretch, string, lo=1, key=item) - 1]
+        return place if item(place) == string else -1
+
+    def places_of(self, strings: list[str]) -> list[int]:
+        if len(strings) <= _FEW_STRINGS or not self._size:
+            return list(map(self.place_of, strings))
+        wanted = pl.Series(strings, dtype=pl.String)
+        nearest = self._ascending.search_sorted(wanted, "left").clip(upper_bound=self._size - 1)
+        is_there = self._ascending.gather(nearest) == wanted
+        places: list[int] = np.where(is_there, nearest.cast(pl.Int64), -1).tolist()
+        return places

@@ -7,9 +7,12 @@ from hypothesis import strategies as st
 from engine import Analysis
 from engine.index import query_words
 from engine.index.query_words import STOPPED, UNKNOWN, QueryWords, counted, packed
+from engine.support.strings import SortedStrings
 from engine.text import words
 
-TERMS = pl.Series(["a", "c", "c#", "c++", "kiwi", "mem", "work", "กเม", "京", "北", "北京"])
+TERMS = SortedStrings(
+    pl.Series(["a", "c", "c#", "c++", "kiwi", "mem", "work", "กเม", "京", "北", "北京"])
+)
 SIGNS = ["a", "C", "+", "#", "1", "_", ".", "\u0301", "\u00ad", "北", "京", "ก", "เ", "ม"]
 SPACES = [chr(code) for code in range(0x3001) if chr(code).isspace()]
 parts = st.sampled_from([*SIGNS, " ", "the", "kiwis", "work_mem"]) | st.sampled_from(SPACES)

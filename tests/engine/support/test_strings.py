@@ -19,6 +19,7 @@ def test_packing_in_pieces_of_any_size_gives_the_joined_bytes(texts, ending, siz
 def test_places_equal_those_in_a_sorted_list(distinct, wanted, at_once):
     known = sorted(distinct)
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(strings, "_STRINGS_PER_SAMPLE", 3)
         patch.setattr(strings, "_FEW_STRINGS", 0 if at_once else 1000)
-        places = strings.places_among(pl.Series(known, dtype=pl.String), wanted)
+        places = strings.SortedStrings(pl.Series(known, dtype=pl.String)).places_of(wanted)
     assert places == [known.index(each) if each in known else -1 for each in wanted]
