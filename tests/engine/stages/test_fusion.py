@@ -1,6 +1,6 @@
+import numba
 import numpy as np
 import pytest
-import ranx
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -20,7 +20,6 @@ from evaluation import fuse
 WEIGHTS = {"a": 0.7, "b": 0.2, "c": 0.1}
 
 
-@pytest.mark.filterwarnings("ignore:unsafe cast")
 @pytest.mark.parametrize(
     ("ours", "norm", "method", "parameters"),
     [
@@ -49,9 +48,12 @@ def test_fusion_scores_as_ranx_does(index_of, ours, norm, method, parameters):
         {topic: dict(hits) for topic, hits in each.run(index, topics).items()}
         for each in of.values()
     ]
-    expected = ranx.fuse(
-        list(map(ranx.Run, runs)), norm=norm, method=method, params=parameters
-    ).to_dict()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(numba.config, "DISABLE_JIT", True)  # or ranx compiles for a minute
+        import ranx
+
+        fused = ranx.fuse(list(map(ranx.Run, runs)), norm=norm, method=method, params=parameters)
+        expected = fused.to_dict()
     for topic, hits in Fusion(of, ours).run(index, topics).items():
         if norm == "zmuv":  # ranx gives an absent document the mean, and we the lowest score
             for run, weight in zip(runs, WEIGHTS.values(), strict=True):
