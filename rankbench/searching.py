@@ -84,6 +84,8 @@ def search(
         return
     if terms:
         terminal.note(f"Terms searched: {some(terms, 20)}")
+        if not reading.is_syntax and reading.unknown:
+            terminal.note(f"In no document: {some(reading.unknown, 20)}")
     if not hits:
         terminal.note("No document matches.")
         return

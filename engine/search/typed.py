@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from engine.index.filters import Filter
 from engine.index.queries import Queries, check_length
-from engine.index.query_words import STOPPED
+from engine.index.query_words import STOPPED, UNKNOWN
 from engine.rankers.special_cases import as_ranked
 from engine.search.index import Index
 from engine.stages.batch import Batch
@@ -27,6 +27,12 @@ class Reading:
     sentences: str
     left_out: list[str]
     """The stop words that were left out."""
+
+    @property
+    def unknown(self) -> list[str]:
+        """The words, as they were typed, whose terms no document has."""
+        pairs = zip(words.split(self.query.texts)[0], self.query.wordings[0], strict=True)
+        return list(dict.fromkeys(word for word, term in pairs if term == UNKNOWN))
 
 
 @dataclass(frozen=True)

@@ -182,3 +182,4 @@ def test_a_folders_config_is_found_and_names_its_results(rankbench, write):
     assert (
         "Terms searched: c++, log\n" in rankbench("search", "the C++ logs", "--config", "site").err
     )
+    assert "In no document: Zebras\n" in rankbench("search", "Zebras log", "--config", "site").err
