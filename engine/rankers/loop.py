@@ -23,7 +23,8 @@ _PLACE_OF_BIT = np.zeros(67, np.uint64)
 _PLACE_OF_BIT[[2**place % 67 for place in range(_STRETCH)]] = range(_STRETCH)
 _KEYS_PER_RESULT = 128
 """So that few scores that differ are rounded to the same key."""
-_MOST_MOVES = 8
+_LAST_DOCUMENT = 2**31 - 1
+_MOST_MOVES = 4
 """For each row of an insertion sort."""
 
 
@@ -355,18 +356,20 @@ def _select(documents: Ints, scores: Floats, count: int, depth: int) -> int:
 
     depth = min(depth, count)
     rows = _top_rows(keys, digit_bits, depth)
-    order = _by_digit(_by_digit(rows, keys, 0, digit_bits), keys, digit_bits, digit_bits)
-    kept = len(order)
-    kept_documents, kept_scores = np.empty(kept, np.uint32), np.empty(kept)
-    for row in range(np.uint64(kept)):
-        kept_documents[row], kept_scores[row] = documents[order[row]], scores[order[row]]
-
-    # Where many scores share a key, an insertion sort would be quadratic. Then it is Shell's turn.
-    if not _insertion_sort(kept_documents, kept_scores, 1, _MOST_MOVES * kept):
-        gap = kept
-        while gap > 1:
-            gap = max(1, gap * 5 // 11)
-            _insertion_sort(kept_documents, kept_scores, gap, kept * kept)
+    kept_documents, kept_scores = np.empty(len(rows), np.uint32), np.empty(len(rows))
+    kept = kept_documents, kept_scores
+    is_sorted = _sort_rows(rows, keys, digit_bits, documents, scores, *kept)
+    if not is_sorted:  # many scores are equal, so their documents must be put in order first
+        larger_first = np.empty(count, np.int32)
+        for row in rows:
+            larger_first[row] = _LAST_DOCUMENT - documents[row]
+        for shift in range(0, 32, 8):
+            rows = _by_digit(rows, larger_first, shift, 8)
+        is_sorted = _sort_rows(rows, keys, digit_bits, documents, scores, *kept)
+    gap = 1 if is_sorted else len(rows)  # Shell sort, since many scores that differ share a key
+    while gap > 1:
+        gap = max(1, gap * 5 // 11)
+        _insertion_sort(kept_documents, kept_scores, gap, len(rows) ** 2)
     for row in range(np.uint64(depth)):
         documents[row], scores[row] = kept_documents[row], kept_scores[row]
     return depth
@@ -390,6 +393,23 @@ def _top_rows(keys: Ints, digit_bits: int, depth: int) -> Ints:
         rows[np.uint64(kept)] = row
         kept += keys[np.uint64(row)] < digits << digit_bits
     return rows[:kept]
+
+
+@inner_loop
+def _sort_rows(
+    rows: Ints,
+    keys: Ints,
+    digit_bits: int,
+    documents: Ints,
+    scores: Floats,
+    kept_documents: Ints,
+    kept_scores: Floats,
+) -> bool:
+    """Copies them in order. Returns False if their keys leave too much for an insertion sort."""
+    order = _by_digit(_by_digit(rows, keys, 0, digit_bits), keys, digit_bits, digit_bits)
+    for place in range(np.uint64(len(order))):
+        kept_documents[place], kept_scores[place] = documents[order[place]], scores[order[place]]
+    return _insertion_sort(kept_documents, kept_scores, 1, _MOST_MOVES * len(order))
 
 
 @inner_loop
